@@ -1,0 +1,1 @@
+"""Smith-Waterman alignment over 12 transpositions: integers in, integers out."""

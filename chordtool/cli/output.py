@@ -1,0 +1,72 @@
+"""Tables, JSON Lines and complaints, written so that users' text stays text."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from chordtool.errors import InputError
+
+# Controls, line separators and direction overrides. Surrogates that stand for a name's bytes may
+# pass into a pipe, where the name must stay usable, but not onto a terminal.
+_CONTROLS = "\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
+_UNSAFE_IN_PIPE = re.compile(f"[{_CONTROLS}\ud800-\udc7f\udd00-\udfff]")
+_UNSAFE = re.compile(f"[{_CONTROLS}\ud800-\udfff]")
+
+
+def printable(text: str, *, pipe: bool = False) -> str:
+    unsafe = _UNSAFE_IN_PIPE if pipe else _UNSAFE
+    return unsafe.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def complain(message: str) -> None:
+    print(f"chordtool: {printable(message)}", file=sys.stderr)
+
+
+def write_json(record: Mapping[str, Any]) -> None:
+    text = json.dumps(record, ensure_ascii=False)
+    print(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
+def write_table(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], as_json: bool = False) -> None:
+    """JSON Lines if asked for; else aligned columns on a terminal, and bare TSV in a pipe."""
+    if as_json:
+        for row in rows:
+            write_json(row)
+    elif sys.stdout.isatty():
+        _write_aligned(columns, rows)
+    else:
+        for row in rows:
+            print("\t".join([printable(_cell(row.get(column)), pipe=True) for column in columns]))
+
+
+def _write_aligned(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    lines = [[printable(_cell(row.get(column))) for column in columns] for row in rows]
+    if not lines:
+        return
+    lines.insert(0, list(columns))
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return " ".join(map(str, value))
+    return "" if value is None else str(value)
+
+
+class Skips:
+    """Names each skipped input on standard error, and remembers that the exit code is then 3."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, error: InputError) -> None:
+        self.count += 1
+        complain(str(error))
+
+    @property
+    def status(self) -> int:
+        return 3 if self.count else 0

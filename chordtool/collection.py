@@ -1,0 +1,167 @@
+"""Many songs as flat arrays: what a store holds and a search reads."""
+
+import json
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chordtool.errors import ChordtoolError
+from chordtool.limits import MAX_LABELS
+from chordtool.ragged import Ragged, offsets_of
+from chordtool.song import Song
+
+_TOO_MANY_LABELS = f"more than {MAX_LABELS:,} different chord labels"
+
+
+def encode_id(song_id: str) -> bytes:
+    """Lossless for the escapes of names that are not UTF-8, and sorts as the text does."""
+    return song_id.encode("utf-8", "surrogatepass")
+
+
+def decode_id(encoded: bytes) -> str:
+    return encoded.decode("utf-8", "surrogatepass")
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """One row a song, in the order added. `codes`, `starts` and `ends` share their offsets."""
+
+    ids: Ragged  # uint8, see `encode_id`
+    fields: Ragged  # uint8, a JSON object
+    timed: np.ndarray  # bool
+    labels: tuple[str, ...]
+    codes: Ragged  # uint16, into `labels`
+    starts: Ragged  # uint32, milliseconds
+    ends: Ragged
+    id_order: np.ndarray  # int64, the rows sorted by id
+
+    @classmethod
+    def of(cls, songs: Iterable[Song]) -> "Collection":
+        builder = CollectionBuilder()
+        for song in songs:
+            builder.add(song)
+        return builder.build()
+
+    @classmethod
+    def join(cls, parts: Sequence["Collection"]) -> "Collection":
+        """All rows of all parts; equal ids are not merged."""
+        labels = tuple(dict.fromkeys(label for part in parts for label in part.labels))
+        if len(labels) > MAX_LABELS:
+            raise ChordtoolError(_TOO_MANY_LABELS)
+        ids = Ragged.join([part.ids for part in parts])
+        return cls(
+            ids,
+            Ragged.join([part.fields for part in parts]),
+            np.concatenate([part.timed for part in parts]),
+            labels,
+            Ragged.join([part._codes_into(labels) for part in parts]),
+            Ragged.join([part.starts for part in parts]),
+            Ragged.join([part.ends for part in parts]),
+            _sorted_order(ids.to_bytes()),
+        )
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator[Song]:
+        return map(self.song, range(len(self)))
+
+    def id(self, row: int) -> str:
+        return decode_id(self.ids[row].tobytes())
+
+    def fields_of(self, row: int) -> dict[str, Any]:
+        return json.loads(self.fields[row].tobytes())
+
+    def song(self, row: int) -> Song:
+        labels = map(self.labels.__getitem__, self.codes[row].tolist())
+        starts, ends = (self.starts[row] / 1000).tolist(), (self.ends[row] / 1000).tolist()
+        return Song(self.id(row), list(zip(starts, ends, labels, strict=True)), self.fields_of(row))
+
+    def find(self, song_id: str) -> int | None:
+        """The row with this id."""
+        position = bisect_left(self.id_order, song_id, key=self.id)
+        if position < len(self) and self.id(self.id_order[position]) == song_id:
+            return int(self.id_order[position])
+        return None
+
+    @cached_property
+    def id_ranks(self) -> np.ndarray:
+        """Each row's place in id order: the tie-break that does not depend on insertion order."""
+        ranks = np.empty_like(self.id_order)
+        ranks[self.id_order] = np.arange(len(self))
+        return ranks
+
+    def take(self, rows: ArrayLike) -> "Collection":
+        rows = np.asarray(rows, np.int64)
+        return Collection(
+            self.ids.take(rows),
+            self.fields.take(rows),
+            self.timed[rows],
+            self.labels,
+            self.codes.take(rows),
+            self.starts.take(rows),
+            self.ends.take(rows),
+            np.argsort(self.id_ranks[rows], kind="stable"),
+        )
+
+    def _codes_into(self, labels: tuple[str, ...]) -> Ragged:
+        if labels[: len(self.labels)] == self.labels:
+            return self.codes
+        code_of = {label: code for code, label in enumerate(labels)}
+        recoded = np.array([code_of[label] for label in self.labels], np.uint16)
+        return Ragged(recoded[self.codes.values], self.codes.offsets)
+
+
+class CollectionBuilder:
+    """Packs checked songs as they arrive, so that a long stream is never held as Python objects."""
+
+    def __init__(self) -> None:
+        self._ids: list[bytes] = []
+        self._fields: list[bytes] = []
+        self._timed: list[bool] = []
+        self._lengths: list[int] = []
+        self._code_of: dict[str, int] = defaultdict(count().__next__)
+        self._codes, self._starts, self._ends = array("H"), array("I"), array("I")
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def add(self, song: Song) -> None:
+        starts, ends, labels = zip(*song.chords, strict=True) if song.chords else ((), (), ())
+        codes = list(map(self._code_of.__getitem__, labels))
+        if len(self._code_of) > MAX_LABELS:
+            raise ChordtoolError(_TOO_MANY_LABELS)
+        times = np.rint(np.array(starts + ends, np.float64) * 1000).astype(np.uint32).tobytes()
+        self._codes.fromlist(codes)
+        self._starts.frombytes(times[: len(times) // 2])
+        self._ends.frombytes(times[len(times) // 2 :])
+        self._lengths.append(len(codes))
+        self._timed.append(song.timed)
+        self._fields.append(json.dumps(song.fields).encode())
+        self._ids.append(encode_id(song.id))
+
+    def build(self) -> Collection:
+        """The arrays are handed over, not copied: use a new builder afterwards."""
+        offsets = offsets_of(self._lengths)
+        return Collection(
+            Ragged.of_bytes(self._ids),
+            Ragged.of_bytes(self._fields),
+            np.array(self._timed, bool),
+            tuple(self._code_of),
+            Ragged(np.asarray(self._codes), offsets),
+            Ragged(np.asarray(self._starts), offsets),
+            Ragged(np.asarray(self._ends), offsets),
+            _sorted_order(self._ids),
+        )
+
+
+def _sorted_order(ids: list[bytes]) -> np.ndarray:
+    return np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)

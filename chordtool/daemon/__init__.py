@@ -1,0 +1,1 @@
+"""The query server, and a client that needs only the standard library."""

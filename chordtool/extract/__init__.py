@@ -1,0 +1,1 @@
+"""From one file (audio, MIDI, chroma or annotation) to its chords."""

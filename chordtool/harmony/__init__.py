@@ -1,0 +1,1 @@
+"""Music theory with no I/O: chords, labels, alphabets, distances and keys."""

@@ -1,0 +1,1 @@
+"""From INPUT arguments (files, folders, streams, stores) to songs, in parallel."""

@@ -1,0 +1,58 @@
+"""Rows of unequal length, held as one flat array with offsets."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+
+def offsets_of(lengths: ArrayLike) -> np.ndarray:
+    return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+
+
+@dataclass(frozen=True, eq=False)
+class Ragged:
+    """Row i is `values[offsets[i]:offsets[i + 1]]`."""
+
+    values: np.ndarray
+    offsets: np.ndarray  # int64, from 0
+
+    @classmethod
+    def of(cls, rows: Iterable[ArrayLike], dtype: DTypeLike) -> "Ragged":
+        arrays = [np.asarray(row, dtype) for row in rows]
+        return cls(np.concatenate([np.empty(0, dtype), *arrays]), offsets_of([len(row) for row in arrays]))
+
+    @classmethod
+    def of_bytes(cls, rows: Sequence[bytes]) -> "Ragged":
+        return cls(np.frombuffer(b"".join(rows), np.uint8), offsets_of([len(row) for row in rows]))
+
+    @classmethod
+    def join(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        values = np.concatenate([part.values for part in parts])
+        return cls(values, offsets_of(np.concatenate([part.lengths for part in parts])))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def to_bytes(self) -> list[bytes]:
+        blob, bounds = self.values.tobytes(), self.offsets.tolist()
+        return [blob[bounds[row] : bounds[row + 1]] for row in range(len(self))]
+
+    def take(self, rows: ArrayLike) -> "Ragged":
+        """The given rows, in the given order. Runs of neighbours are copied in one piece."""
+        rows = np.asarray(rows, np.int64)
+        starts, ends = self.offsets[rows], self.offsets[rows + 1]
+        opens_run = np.ones(len(rows), bool)
+        opens_run[1:] = starts[1:] != ends[:-1]
+        runs = zip(starts[opens_run].tolist(), ends[np.roll(opens_run, -1)].tolist(), strict=True)
+        pieces = [self.values[start:end] for start, end in runs]
+        return Ragged(np.concatenate([self.values[:0], *pieces]), offsets_of(ends - starts))

@@ -1,0 +1,1 @@
+"""The HDF5 store. The only user of h5py."""
