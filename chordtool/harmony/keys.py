@@ -1,0 +1,75 @@
+"""Finds a song's key from its chords. docs/scoring.md gives the method and its accuracy.
+
+Keys and triads are numbered alike: the tonic or root, plus 12 if minor.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from chordtool.harmony.chord import NOTE_NAMES, Chord
+from chordtool.harmony.distances import is_minor
+from chordtool.harmony.labels import parse_label
+from chordtool.song import Song
+
+# What speaks for a major key (first row) and a minor one, as `python -m training.key_weights` fits it:
+# the major triads on each semitone above the tonic, the minor ones, and opening and closing on the tonic.
+WEIGHTS = np.array(
+    [
+        [35, -9, -16, -5, -2, 14, -2, 10, 11, 5, -10, -12, -3, -2, 6, 4, 10, 7, 2, -10, -3, 10, -10, -10, 29, 7],
+        [-5, -19, -3, 2, 2, 0, -8, 12, 9, -6, 1, -6, 36, -8, -4, -6, -4, 9, -11, 2, -3, 1, -9, -2, 30, 8],
+    ]
+)  # fmt: skip
+
+
+def triad_of(chord: Chord) -> int:
+    return chord.root + 12 * is_minor(chord)
+
+
+def key_evidence(amounts: np.ndarray, first_roots: np.ndarray, last_roots: np.ndarray) -> np.ndarray:
+    """Each song's 24 amounts of triads, then its first and last root as 12 flags each.
+
+    The square root keeps one long chord from outvoting the rest. Whole numbers make the sums exact.
+    """
+    shares = amounts / np.maximum(amounts.sum(axis=1, keepdims=True), 1)
+    flags = 25 * np.eye(12)
+    return np.hstack([np.rint(100 * np.sqrt(shares)), flags[first_roots], flags[last_roots]])
+
+
+def key_templates(weights: np.ndarray) -> np.ndarray:
+    """The weights moved to every tonic: a column for each key, to multiply the evidence by."""
+    rows = np.zeros((2, 4, 12))
+    rows[:, :2], rows[:, 2:, 0] = weights[:, :24].reshape(2, 2, 12), weights[:, 24:]
+    return np.array([np.roll(row, tonic, axis=1).ravel() for row in rows for tonic in range(12)]).T
+
+
+_TEMPLATES = key_templates(WEIGHTS)
+# Ties go to the tonic nearest above the first root, so that transposing a song transposes its key.
+_TIE_BREAKS = (np.arange(24) - np.arange(12)[:, None]) % 12 / 16
+
+
+def find_keys(amounts: np.ndarray, first_roots: np.ndarray, last_roots: np.ndarray) -> np.ndarray:
+    """The key of each song, from how much it has of each triad (songs x 24) and its outer roots."""
+    scores = key_evidence(amounts, first_roots, last_roots) @ _TEMPLATES
+    return np.argmax(scores - _TIE_BREAKS[first_roots], axis=1)
+
+
+def timed_chords(song: Song) -> tuple[list[Chord], list[float]]:
+    """The song's chords without N and X, and their durations in milliseconds."""
+    spans = [(chord, end - start) for start, end, label in song.chords if (chord := parse_label(label))]
+    return [chord for chord, _ in spans], [1000 * seconds for _, seconds in spans]
+
+
+def summary(chords: Sequence[Chord], durations: Sequence[float]) -> tuple[np.ndarray, ...]:
+    """One song, as the arguments of `find_keys`."""
+    amounts = np.bincount([triad_of(chord) for chord in chords], durations, 24)
+    return amounts[None], np.array([chords[0].root]), np.array([chords[-1].root])
+
+
+def song_key(song: Song) -> str | None:
+    """The key as a label, such as `A:maj`; None for a song with no chords."""
+    chords, durations = timed_chords(song)
+    if not chords:
+        return None
+    minor, tonic = divmod(int(find_keys(*summary(chords, durations))[0]), 12)
+    return f"{NOTE_NAMES[tonic]}:{'min' if minor else 'maj'}"
