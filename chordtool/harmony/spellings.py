@@ -1,0 +1,139 @@
+"""Chord names as people type them: `Am`, `F#m7b5`, `Bbmaj7/D`, `C6/9`, `E7(#9)`, `A-Δ7`."""
+
+import re
+import unicodedata
+
+from chordtool.harmony.harte import (
+    DEGREE,
+    NOTE,
+    SHORTHANDS,
+    degree_number,
+    pitch_class,
+    read_harte,
+    semitones,
+    write_harte,
+)
+
+_PLAIN_SIGNS = str.maketrans(
+    {"♭": "b", "♯": "#", "𝄫": "bb", "𝄪": "##", "♮": "", "\ufe0f": "", "\u200b": "", "\ufeff": ""}
+    | dict.fromkeys("‐‑‒–—―−", "-")
+    | dict.fromkeys("∆△▵^", "Δ")
+    | dict.fromkeys("Ø∅⌀", "ø")
+    | dict.fromkeys("˚○", "°")
+)
+_NAME = re.compile(
+    r"(?P<letter>[A-Ga-g])(?P<accidental>b+|#+|(?i: ?flat| ?sharp)|)(?P<suffix>.*?)"
+    rf"(?:/(?P<bass_note>[A-Ga-g](?:b+|#+)?)|/(?P<bass_degree>{DEGREE}))?"
+)
+# In C6/9 and Cm7/b5 the slash adds a tension; it does not give a bass.
+_SLASHED_TENSION = re.compile(r"(?<=[679])/(?=[b#+-]?(?:9|11|13)|[b#+-]5)")
+_MAJOR = "(?:(?i:major|maj|ma(?!dd|ug|lt))|M(?![Ii])|j|Δ)"
+_QUALITY = re.compile(
+    r"""(?: (?P<hdim>ø|(?i:hdim|half-?dim(?:inished)?)|h(?=7))
+          | (?P<dim>(?i:dim(?:inished)?)|°|o(?!mit)|0)
+          | (?P<aug>(?i:aug(?:mented)?)|\+(?!5|11))
+          | (?P<min>(?i:minor|min|mi)|m(?!a(?!dd|ug|lt))|-)
+          | (?i:dom(?:inant)?)(?=\d) )?"""
+    rf"(?:[(/]?(?P<major>{_MAJOR}))?(?P<number>13|11|69|[24-79])?",
+    re.VERBOSE,
+)
+_MODIFIER = re.compile(
+    rf"""(?i:sus)(?P<sus>24|42|2|4|)
+       | (?i:no|omit|\*)(?P<omit>[135])(?:rd|th)?
+       | (?P<major>{_MAJOR}7|(?<=7)M)
+       | (?P<add>(?i:add))?(?P<sign>-?b|[\#+-])?(?P<number>13|11|[24-79])
+       | (?P<aug>\+|(?i:aug)) | (?P<alt>(?i:alt)) | [(),]""",
+    re.VERBOSE,
+)
+
+
+def plain_signs(text: str) -> str:
+    """One form for each sign: `b` for a flat, `7` for a raised 7, `-` for any dash."""
+    return unicodedata.normalize("NFKC", text.translate(_PLAIN_SIGNS))
+
+
+def respell(text: str) -> str | None:
+    """The Harte label of a typed name, or None if it is not one."""
+    text = plain_signs(text).strip()
+    if re.fullmatch(r"n|n[./]? ?c\.?|no[ _-]?chord", text, re.IGNORECASE):
+        return "N"
+    if text in ("x", "X"):
+        return "X"
+    name = _NAME.fullmatch(text if ":" in text else _SLASHED_TENSION.sub(",", text))
+    if not name:
+        return None
+    accidental = name["accidental"].strip().lower()
+    root = name["letter"].upper() + {"flat": "b", "sharp": "#"}.get(accidental, accidental)
+    if note := name["bass_note"]:
+        bass = (pitch_class(note.capitalize()) - pitch_class(root)) % 12
+    else:
+        bass = semitones(name["bass_degree"] or "1")
+    suffix = name["suffix"].replace(" ", "")
+    if suffix.startswith(":") and read_harte(root + suffix.lower()) and not re.match(r":M(\d|\(|$)", suffix):
+        return root + suffix.lower() + "".join(write_harte(root, {"1"}, bass).partition("/")[1:])
+    degrees = suffix_degrees(re.sub("^:(?=.)", "", suffix))
+    return None if degrees is None else write_harte(root, degrees, bass)
+
+
+def suffix_degrees(suffix: str, minor: bool = False) -> set[str] | None:
+    """The degrees that `m7b5` or `add9` stands for. `minor` says what an unstated third is."""
+    quality = _QUALITY.match(suffix)
+    assert quality  # Every part is optional.
+    if suffix.count("(") != suffix.count(")"):
+        return None
+    degrees, position = _quality_degrees(quality, minor), quality.end()
+    while position < len(suffix):
+        modifier = _MODIFIER.match(suffix, position)
+        if not modifier or (modifier[0].isdigit() and _runs_on(suffix[:position], modifier[0])):
+            return None
+        _modify(degrees, modifier)
+        position = modifier.end()
+    return degrees
+
+
+def _runs_on(before: str, number: str) -> bool:
+    """`C79` and `Csus47` are written, but `C77` and `C75` are slips."""
+    return before[-1:].isdigit() and int(number) <= int(before[-1])
+
+
+def _quality_degrees(quality: re.Match[str], minor: bool) -> set[str]:
+    triad = next((name for name in ("dim", "aug", "min") if quality[name]), "min" if minor else "maj")
+    degrees = set(SHORTHANDS["hdim7" if quality["hdim"] else triad])
+    number = quality["number"] or ("7" if quality["major"] == "Δ" else "")
+    if number in ("2", "4") and triad == "maj":
+        return set(SHORTHANDS["sus" + number])
+    if number == "5" and quality[0] == "5":
+        return set(SHORTHANDS["5"])
+    if number in ("2", "4", "6", "69"):
+        return degrees | set(number)
+    if number in ("7", "9", "11", "13"):
+        seventh = "7" if quality["major"] else "bb7" if triad == "dim" else "b7"
+        return degrees | {seventh, *map(str, range(9, int(number) + 1, 2))}
+    return degrees
+
+
+def _modify(degrees: set[str], modifier: re.Match[str]) -> None:
+    def replace(number: int, *others: str) -> None:
+        degrees.difference_update([degree for degree in degrees if degree_number(degree) == number])
+        degrees.update(others)
+
+    if modifier["sus"] is not None:
+        replace(3, *(modifier["sus"] or "4"))
+    elif modifier["omit"]:
+        replace(int(modifier["omit"]))
+    elif modifier["major"]:
+        replace(7, "7")
+    elif modifier["aug"]:
+        replace(5, "#5")
+    elif modifier["alt"]:
+        replace(5, "#5", "b7", "b9", "#9")
+    elif number := modifier["number"]:
+        sign = {None: "", "+": "#", "#": "#"}.get(modifier["sign"], "b")
+        if sign and not modifier["add"]:
+            degrees.discard(number)
+        degrees.add({"7": "b7", "#7": "7"}.get(sign + number, sign + number))
+
+
+def written_root(label: str) -> str:
+    """The root of a Harte chord label, as it is spelled there."""
+    return re.findall(NOTE, label)[0]
