@@ -1,0 +1,70 @@
+"""Reads a MIDI file into its notes, its clock and its title."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chordtool.errors import InputError
+from chordtool.extract.midi import events as kinds
+from chordtool.extract.midi.chunks import Layout, find_layout
+from chordtool.extract.midi.clock import Clock, make_clock
+from chordtool.extract.midi.notes import Notes, sounding_notes
+from chordtool.limits import MAX_MIDI_BYTES, MAX_SECONDS
+
+
+@dataclass(frozen=True)
+class Piece:
+    notes: Notes
+    clock: Clock
+    duration: float  # seconds to the end of the last note, drums included
+    title: str
+    damage: str  # what is missing, if the file is not whole
+
+
+def read_piece(path: str) -> Piece:
+    with open(path, "rb") as file:
+        if file.seek(0, 2) > MAX_MIDI_BYTES:
+            raise InputError(path, f"larger than the limit of {MAX_MIDI_BYTES >> 20} MiB for a MIDI file")
+        file.seek(0)
+        return parse_piece(file.read(), path)
+
+
+def parse_piece(data: bytes, path: str) -> Piece:
+    layout = find_layout(data, path)
+    events = np.empty(len(data) // 2, kinds.EVENT)
+    tracks = np.array(layout.tracks)
+    events = events[: kinds.decode_tracks(np.frombuffer(data, np.uint8), tracks, layout.sequential, events)]
+    clock = make_clock(events, layout.division, path)
+    seconds = clock.seconds(events["tick"] / clock.ticks_per_quarter)
+    struck, damage = seconds[events["kind"] == kinds.NOTE_ON], _damage(events, layout)
+    if damage and not len(struck):
+        raise InputError(path, damage)
+    if struck.max(initial=0) > MAX_SECONDS:
+        hours = f"{struck.max() / 3600:,.1f} hours, past the limit of {MAX_SECONDS // 3600}"
+        raise InputError(path, f"a note starts after {hours}")
+    notes = sounding_notes(events, seconds)
+    duration = float(max(struck.max(initial=0), notes.ends.max(initial=0)))
+    return Piece(notes, clock, duration, _title(events, data, len(tracks)), damage)
+
+
+def _damage(events: np.ndarray, layout: Layout) -> str:
+    broken_at = events["value"][events["kind"] == kinds.TRACK_END]
+    if broken_at.any():
+        track = np.flatnonzero(broken_at)[0]
+        place = f"track {track + 1} of {layout.promised_tracks} breaks off at byte {broken_at[track]:,}"
+        return f"truncated or damaged: {place}"
+    if len(layout.tracks) < layout.promised_tracks:
+        return f"truncated: the file ends after track {len(layout.tracks)} of {layout.promised_tracks}"
+    return ""
+
+
+def _title(events: np.ndarray, data: bytes, track_count: int) -> str:
+    """A karaoke title, else the first track's name, unless that track is one instrument among several."""
+    titles = events[events["kind"] == kinds.KARAOKE_TITLE]
+    first = events[: np.argmax(events["kind"] == kinds.TRACK_END)]
+    if not len(titles) and (track_count == 1 or kinds.NOTE_ON not in first["kind"]):
+        titles = first[first["kind"] == kinds.TRACK_NAME]
+    if not len(titles):
+        return ""
+    offset, length = int(titles[0]["value"]), int(titles[0]["key"])
+    return data[offset : offset + length].decode(errors="replace").strip("\0 \t\r\n")

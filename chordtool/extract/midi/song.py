@@ -1,0 +1,36 @@
+"""A MIDI file's chords, as a song."""
+
+import os
+
+import numpy as np
+
+from chordtool.errors import InputError
+from chordtool.extract.midi.default import default_chords
+from chordtool.extract.midi.piece import Piece, read_piece
+from chordtool.limits import MAX_CHORDS
+from chordtool.song import Song, Span
+
+
+def read_midi(path: str, method: str = "default") -> Song:
+    """A file that is not whole gives the chords of what is left, and says so in the field `warning`."""
+    piece = read_piece(path)
+    chords = piece_chords(piece, method)
+    if len(chords) > MAX_CHORDS:
+        raise InputError(path, f"more than the limit of {MAX_CHORDS:,} chords")
+    fields = {
+        "engine": "midi" if method == "default" else f"midi-{method}",
+        "title": piece.title,
+        "warning": piece.damage,
+    }
+    return Song(os.path.abspath(path), chords, {name: text for name, text in fields.items() if text})
+
+
+def piece_chords(piece: Piece, method: str) -> list[Span]:
+    """From 0 to the piece's end with no gaps, in whole milliseconds, equal neighbours merged."""
+    times, labels = default_chords(piece) if len(piece.notes.starts) else (np.zeros(1), [])
+    bounds = np.concatenate(([0], times, [piece.duration])).round(3).tolist()
+    chords: list[Span] = []
+    for start, end, label in zip(bounds, bounds[1:], ["N", *labels, "N"], strict=False):
+        if end > start:
+            chords.append((chords.pop()[0] if chords and chords[-1][2] == label else start, end, label))
+    return chords

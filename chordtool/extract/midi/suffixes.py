@@ -1,0 +1,3 @@
+"""The file names that are taken for MIDI."""
+
+SUFFIXES = frozenset({".mid", ".midi", ".kar", ".rmi", ".smf"})
