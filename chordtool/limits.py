@@ -12,3 +12,4 @@ MAX_PROGRESSION_LENGTH = 10_000  # characters
 MAX_QUERY_CHORDS = 10_000  # in a song used as a query
 MAX_TOP = 10_000
 MAX_BODY_BYTES = 2**20  # of a request to the daemon
+MAX_FCC_SONGS = 5_000  # whose pairs are ranked together, by fcc on two collections and by anneal
