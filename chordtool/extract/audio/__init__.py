@@ -1,0 +1,1 @@
+"""From a recording, or its chroma, to chords."""

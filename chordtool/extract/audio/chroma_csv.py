@@ -1,0 +1,71 @@
+"""Reads the `bothchroma` output of the NNLS Chroma plugin, as Sonic Annotator writes it.
+
+A row is an optional file name, a time, and 24 values: bass then treble, each from A.
+"""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TextIO
+
+from chordtool.errors import InputError
+from chordtool.limits import MAX_SECONDS
+
+COLUMNS = 24
+_HEAD_BYTES = 16_384
+_MOST_TITLE_LINES = 20
+_LONGEST_LINE = 8192
+
+
+def is_chroma_csv(path: str) -> bool:
+    with _open(path) as file:
+        return _first_row(file.read(_HEAD_BYTES).splitlines()) is not None
+
+
+def chroma_rows(path: str) -> Iterator[list[float]]:
+    """Each row's time, then its 24 values."""
+    with _open(path) as file:
+        found = _first_row(file.read(_HEAD_BYTES).splitlines())
+        if found is None:
+            raise InputError(path, f"no rows of a time and {COLUMNS} chroma values")
+        titles, separator = found
+        file.seek(0)
+        before = -1.0
+        lines = iter(lambda: file.readline(_LONGEST_LINE), "")
+        for number, line in islice(enumerate(lines, 1), titles, None):
+            if not line.strip(' \t\n,;|"') or line.lstrip().startswith("#"):
+                continue
+            row = _numbers(line, separator)
+            if row is None or not 0 <= min(row) <= sum(row) < math.inf:
+                raise InputError(path, f"expected a time and {COLUMNS} chroma values, none negative", number)
+            if row[0] <= before:
+                raise InputError(path, "the time does not advance; is this more than one song?", number)
+            if row[0] > MAX_SECONDS:
+                raise InputError(path, f"longer than the limit of {MAX_SECONDS // 3600} hours", number)
+            before = row[0]
+            yield row
+
+
+def _open(path: str) -> TextIO:
+    return open(path, encoding="utf-8-sig", errors="replace")
+
+
+def _first_row(lines: Iterable[str]) -> tuple[int, str] | None:
+    """How many lines come before the first row of chroma, and its separator."""
+    for index, line in enumerate(islice(lines, _MOST_TITLE_LINES)):
+        for separator in "\t;|, ":
+            if _numbers(line, separator):
+                return index, separator
+    return None
+
+
+def _numbers(line: str, separator: str) -> list[float] | None:
+    try:
+        cells = next(csv.reader([line.strip(f"{separator} \n")], delimiter=separator, skipinitialspace=True))
+        if cells and not re.fullmatch(r"[-+\d.,eE ]+", cells[0]):
+            del cells[0]  # the audio file's name
+        return [float(cell.replace(",", ".")) for cell in cells] if len(cells) == 1 + COLUMNS else None
+    except (ValueError, csv.Error):
+        return None
