@@ -1,0 +1,76 @@
+"""Which reader a file goes to. Each is imported when first needed, as most runs need only one."""
+
+import os
+from typing import Literal
+
+from chordtool.errors import ReadError
+from chordtool.extract.audio import suffixes as audio
+from chordtool.extract.audio.chroma_csv import is_chroma_csv
+from chordtool.extract.midi import suffixes as midi
+from chordtool.extract.options import ExtractOptions
+from chordtool.formats import annotations
+from chordtool.song import Song
+
+Kind = Literal["audio", "midi", "annotation"]
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(audio.SUFFIXES, "audio"),
+    **dict.fromkeys(midi.SUFFIXES, "midi"),
+    **dict.fromkeys(annotations.SUFFIXES, "annotation"),
+}
+
+
+def suffix_of(path: str) -> str:
+    suffix = path[path.rfind(".") :].lower()
+    return suffix if suffix in _KINDS else ""
+
+
+def kind_of(path: str) -> Kind | None:
+    return _KINDS.get(suffix_of(path))
+
+
+def absolute(path: str) -> str:
+    """A file's id. Links are kept as given, except before a `..`, whose meaning depends on them."""
+    before, parent, after = f"/{path}/".rpartition("/../")
+    if parent:
+        path = os.path.join(os.path.realpath((before + parent)[1:]), after.lstrip("/"))
+    return os.path.abspath(path)
+
+
+def is_plain_text(path: str) -> bool:
+    """Whether reading the file is quick and runs no code that could crash."""
+    return kind_of(path) == "annotation" and not _is_chroma(path)
+
+
+def extract_file(path: str, options: ExtractOptions, plot: str | None = None) -> Song:
+    """One file's song, read in this process. `plot` is a PNG to draw a recording's analysis in."""
+    path = absolute(path)
+    try:
+        song = _read(path, options, plot)
+    except OSError as error:
+        raise read_error(path, error) from None
+    from chordtool.harmony.keys import song_key
+
+    key = song.fields.get("key") or song_key(song)
+    return Song(path, song.chords, {**song.fields, "key": key} if key else song.fields)
+
+
+def read_error(path: str, error: OSError) -> ReadError:
+    return ReadError(path, error.strerror or str(error))
+
+
+def _is_chroma(path: str) -> bool:
+    return suffix_of(path) == ".csv" and is_chroma_csv(path)
+
+
+def _read(path: str, options: ExtractOptions, plot: str | None) -> Song:
+    if is_plain_text(path):
+        return annotations.read_annotation(path, options.annotator)
+    if kind_of(path) == "midi":
+        from chordtool.extract.midi.song import read_midi
+
+        return read_midi(path, options.midi_method)
+    from chordtool.extract.audio.song import read_audio, read_chroma
+
+    # The decoder goes by content, so it also gets the files whose names say nothing.
+    return read_chroma(path, plot) if _is_chroma(path) else read_audio(path, options, plot)

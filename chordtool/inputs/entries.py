@@ -1,0 +1,136 @@
+"""What each INPUT is: a file to extract, a folder, or songs."""
+
+import os
+import re
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import IO, NamedTuple
+
+from chordtool.errors import ChordtoolError, InputError, ReadError
+from chordtool.extract.files import absolute, kind_of, read_error, suffix_of
+from chordtool.formats.stream import parse_song, read_lines
+from chordtool.inputs.source import Version
+from chordtool.inputs.walk import File
+from chordtool.song import Song
+from chordtool.store.stamp import SIGNATURE
+
+OnSkip = Callable[[InputError], None]
+
+STANDARD_INPUT = "standard input"
+_STREAM_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
+_LONGEST_PATH = 4096
+
+
+class Folder(NamedTuple):
+    path: str
+
+
+class Stream(NamedTuple):
+    songs: Iterator[Song]
+
+
+class Stored(NamedTuple):
+    path: str
+
+
+Entry = File | Folder | Stream | Stored | InputError
+
+
+def entries_of(inputs: Iterable[str], on_skip: OnSkip, null: bool = False) -> Iterator[Entry]:
+    """Lazily, so that a pipe is followed as it is written. Use up a stream before taking the next entry."""
+    for name in inputs:
+        yield from entry_or_piped(name, on_skip, null)
+
+
+def entry_or_piped(name: str, on_skip: OnSkip, null: bool = False) -> Iterator[Entry]:
+    if name == "-":
+        yield from _piped(standard_input(), STANDARD_INPUT, on_skip, null)
+        return
+    if not name or "\0" in name:
+        yield InputError(repr(name), "is not a file's name")
+        return
+    path = absolute(name)
+    try:
+        status = os.stat(path)
+        if stat.S_ISDIR(status.st_mode):
+            yield Folder(path)
+        elif stat.S_ISREG(status.st_mode):
+            yield _regular(File(path, None, Version.of(status)), on_skip)
+        elif stat.S_ISFIFO(status.st_mode) and not kind_of(path):  # As the shell's <(...) gives.
+            yield from _piped(path, path, on_skip, null)
+        else:
+            yield InputError(path, "is not a regular file")
+    except OSError as error:
+        yield read_error(path, error)
+
+
+def standard_input() -> int:
+    if sys.stdin is None:
+        raise ChordtoolError(f"{STANDARD_INPUT} is closed")
+    return sys.stdin.fileno()
+
+
+def _regular(file: File, on_skip: OnSkip) -> Entry:
+    if kind_of(file.path) in ("audio", "midi") or suffix_of(file.path) == ".jams":
+        return file
+    with open(file.path, "rb") as opened:
+        start = opened.read(1024)
+    if start.startswith(SIGNATURE):
+        return Stored(file.path)
+    if not start.strip() and not kind_of(file.path):
+        return InputError(file.path, "is empty")
+    if _STREAM_START.match(start) or file.path.lower().endswith((".jsonl", ".ndjson", ".json")):
+        return Stream(_file_songs(file.path, on_skip))
+    return file
+
+
+def _file_songs(path: str, on_skip: OnSkip) -> Iterator[Song]:
+    with open(path, "rb") as file:
+        yield from _parsed(read_lines(file, path, on_skip), path, on_skip)
+
+
+def _parsed(lines: Iterable[tuple[int, bytes]], origin: str, on_skip: OnSkip) -> Iterator[Song]:
+    for number, line in lines:
+        try:
+            yield parse_song(line, origin, number)
+        except InputError as error:
+            on_skip(error)
+
+
+def piped_lines(file: IO[bytes], origin: str, on_skip: OnSkip, null: bool) -> Iterator[tuple[int, bytes]]:
+    """An empty pipe is an error, since it is what a command that failed upstream leaves."""
+    lines = read_lines(file, origin, on_skip, b"\0" if null else b"\n")
+    first = next(lines, None)
+    if first is None:
+        raise ChordtoolError(f"{origin} is empty: no songs and no paths came")
+    return chain([first], lines)
+
+
+def is_record(line: bytes) -> bool:
+    return line.lstrip().startswith(b"{") and (b"\0" in line or not os.path.lexists(line))
+
+
+def _piped(pipe: str | int, origin: str, on_skip: OnSkip, null: bool) -> Iterator[Entry]:
+    """The first song or real path settles which the pipe carries, so a damaged song never opens a file."""
+    # Not sys.stdin's own buffer: Python aborts if it exits while a thread waits on that.
+    with open(pipe, "rb", closefd=isinstance(pipe, str)) as file:
+        lines = piped_lines(file, origin, on_skip, null)
+        has_paths = False
+        for number, line in lines:
+            if not has_paths and is_record(line):
+                yield Stream(_parsed(chain([(number, line)], lines), origin, on_skip))
+                return
+            if b"\0" in line:
+                raise ChordtoolError(
+                    f"{origin} holds NUL bytes: give -0 if they separate paths, and give music by its path"
+                )
+            name = os.fsdecode(line)
+            if has_paths or os.path.lexists(name):
+                has_paths = True
+                yield from entry_or_piped("./-" if name == "-" else name, on_skip, null)
+            elif len(name) < _LONGEST_PATH and not name.endswith("}"):
+                yield ReadError(absolute(name), "no such file or folder")
+            else:
+                yield InputError(origin, "is neither a whole song nor a path", number)
