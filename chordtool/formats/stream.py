@@ -10,6 +10,7 @@ from typing import IO, Any
 import msgspec
 
 from chordtool.errors import InputError
+from chordtool.formats.text import json_fault
 from chordtool.harmony.labels import LabelError, to_harte
 from chordtool.limits import MAX_CHORDS, MAX_LABELS, MAX_LINE_BYTES, MAX_SECONDS
 from chordtool.song import Song, Span
@@ -72,7 +73,7 @@ def _decode_slowly(line: bytes, origin: str, number: int | None) -> Any:
         text = line.strip()
         cause = "is not UTF-8 text" if isinstance(error, UnicodeError) else "is not JSON that can be read"
         if isinstance(error, json.JSONDecodeError):
-            cause = f"is not a song in JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}"
+            cause = f"is not a song in JSON: {json_fault(error)}"
         if text.startswith(b"{") and (not text.endswith(b"}") or text.count(b"{") > text.count(b"}")):
             cause = "the song is cut off before its end (a stream has one whole song a line)"
         raise InputError(origin, cause, number) from None

@@ -10,9 +10,8 @@ from chordtool.harmony.numerals import NUMERAL_START, is_numeral, read_numerals
 from chordtool.harmony.spellings import plain_signs
 from chordtool.limits import MAX_PROGRESSION_CHORDS, MAX_PROGRESSION_LENGTH
 
-_HEADING = re.compile(
-    r"\b(?:intro|verse|(?:pre-?)?chorus|refrain|bridge|interlude|solo|outro|coda)(?: \d\b)?:?(?![a-z])", re.I
-)
+HEADINGS = "intro|verse|(?:pre-?)?chorus|refrain|bridge|interlude|instrumental|solo|outro|coda"
+_HEADING = re.compile(rf"\b(?:{HEADINGS})(?: ?\d\b)?:?(?![a-z])", re.I)
 _SPELLED_ACCIDENTAL = re.compile(r"(?<=\b[A-G])[ -](?=flat|sharp)", re.I)
 _SPELLED_QUALITY = re.compile(
     r"(?<=[\w#]) (?=(?:maj|min|dim|aug|sus|add)|m7?\b|\((?:add|no|omit|[b#](?:5|9|1)))", re.I
@@ -37,7 +36,7 @@ def parse_progression(text: str) -> list[Chord]:
     """The chords in playing order, repeats written out and rests left out."""
     if len(text) > MAX_PROGRESSION_LENGTH:
         raise UsageError(f"the progression is longer than {MAX_PROGRESSION_LENGTH:,} characters")
-    words = [word for word in _played_words(text) if try_harte(word) not in ("N", "X")]
+    words = [word for word in played_words(text, MAX_PROGRESSION_CHORDS) if try_harte(word) not in ("N", "X")]
     numerals = [word for word in words if is_numeral(word)]
     names = [word for word in words if not is_numeral(word)]
     if number := next((name for name in names if re.match("[1-7]", name)), None):
@@ -57,15 +56,16 @@ def _tokens(text: str) -> Iterator[re.Match[str]]:
     return _TOKEN.finditer(_SPELLED_QUALITY.sub("", _SPELLED_ACCIDENTAL.sub("", text)))
 
 
-def _played_words(text: str) -> list[str]:
+def played_words(text: str, most: int) -> list[str]:
+    """What should be chords in a chart, in playing order."""
     played: list[str] = []
     section = line = bar = 0  # where each began in `played`
     last_bar: list[str] = []
     just_repeated: list[str] = []
 
     def play(words: list[str], times: int = 1) -> None:
-        if len(played) + len(words) * times > MAX_PROGRESSION_CHORDS:
-            raise UsageError(f"the progression has more than {MAX_PROGRESSION_CHORDS} chords")
+        if len(played) + len(words) * times > most:
+            raise UsageError(f"the progression has more than {most:,} chords")
         played.extend(words * times)
 
     for token in _tokens(text):
@@ -74,7 +74,7 @@ def _played_words(text: str) -> list[str]:
             play([token[0]])
             just_repeated = []
         elif kind == "simile":
-            play(played[bar:][-1:] or last_bar)
+            play(played[-1:] if len(played) > bar else last_bar)
         elif kind:
             last_bar = played[bar:] or last_bar
             if kind == "close":

@@ -1,0 +1,109 @@
+"""Rows of times and chords: `.lab`, Audacity labels, Sonic Annotator's CSV, and tables with a header."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice, pairwise
+
+from chordtool.errors import InputError, NotMusicError
+from chordtool.formats.cells import BLANKS, HEAD_LINES, table_lines
+from chordtool.formats.columns import Layout, find_layout, is_comment, label_text, row_cells, seconds
+from chordtool.formats.spans import Row, RowError, tidy_spans, too_many_chords
+from chordtool.formats.text import Line
+from chordtool.harmony.labels import try_harte
+from chordtool.limits import MAX_CHORDS
+from chordtool.song import Span
+
+_NO_CHORDS = "has no rows of a start time, an end time and a chord"
+
+
+def read_table(path: str, text: str, surely_chords: bool) -> list[Span]:
+    """Unless the file is `surely_chords`, text that is mostly something else is not music."""
+    try:
+        spans = tidy_spans(_plain_rows(text) or _rows(path, text, surely_chords))
+    except RowError as error:
+        raise InputError(path, *error.args) from None
+    if not spans:
+        raise InputError(path, _NO_CHORDS)
+    return spans
+
+
+def _plain_rows(text: str) -> list[Row] | None:
+    """The short way through a file that has nothing but `start end label` lines."""
+    if len(text) > 2**20:
+        return None
+    try:
+        rows = [
+            (float(start), float(end), label, number)
+            for number, (start, end, label) in enumerate(map(str.split, text.rstrip().split("\n")), 1)
+        ]
+    except ValueError:
+        return None
+    return rows if len(rows) <= MAX_CHORDS and all(map(try_harte, {row[2] for row in rows})) else None
+
+
+def _rows(path: str, text: str, surely_chords: bool) -> list[Row]:
+    lines = table_lines(text)
+    head = list(islice(lines, HEAD_LINES))
+    # If no label is a chord, the second search finds the row to complain of.
+    layout = find_layout(head, try_harte) or find_layout(head, lambda cell: cell and seconds(cell) is None)
+    if not (layout and (surely_chords or layout.names_chords or _mostly_chords(head, layout))):
+        raise (InputError if surely_chords else NotMusicError)(path, _NO_CHORDS)
+    body = (line for line in chain(head, lines) if line[0] >= layout.first_line and not is_comment(line[1]))
+    counted = list(islice(body, MAX_CHORDS + 1))
+    if len(counted) > MAX_CHORDS:
+        raise too_many_chords(path)
+    if not layout.columns.audio_name:
+        return [_row(line, layout) for line in counted]
+    _refuse_second_song(counted, layout)
+    return _with_true_ends([_row(line, layout) for line in counted])
+
+
+def _mostly_chords(head: Sequence[Line], layout: Layout) -> bool:
+    """One time and one letter are common in notes, so there even the lines above must be outnumbered."""
+    first_line = layout.first_line if layout.columns.end is not None else 0
+    lines = [line for number, line in head if number >= first_line and not is_comment(line)]
+    labels = (_cells(line, layout)[layout.columns.label] for line in lines)
+    return 2 * sum(try_harte(label_text(label)) is not None for label in labels) >= len(lines)
+
+
+def _cells(line: str, layout: Layout) -> list[str]:
+    cells = row_cells(line, layout.separator)
+    if layout.separator == "\t" and len(cells) <= layout.columns.label:
+        cells = row_cells(line, BLANKS)
+    return cells + [""] * (layout.columns.width - len(cells))
+
+
+def _row(line: Line, layout: Layout) -> Row:
+    number, columns = line[0], layout.columns
+    cells = _cells(line[1], layout)
+    start = end = _time(cells[columns.start], number) / columns.per_second[0]
+    if columns.end is not None:
+        end = _time(cells[columns.end], number) / columns.per_second[1] + (start if columns.lasts else 0)
+    # A note after the row does no harm, but a further number means that the columns have shifted.
+    if any(seconds(cell) is not None for cell in cells[columns.width :]):
+        raise RowError(f"the row has more than the table's {columns.width} columns", number)
+    return start, end, label_text(cells[columns.label]), number
+
+
+def _time(cell: str, number: int) -> float:
+    time = seconds(cell)
+    if time is None:
+        raise RowError(f"'{cell[:40]}' is not a time in seconds" if cell else "a time is missing", number)
+    return time
+
+
+def _refuse_second_song(lines: Iterable[Line], layout: Layout) -> None:
+    names = ((number, _cells(line, layout)[0]) for number, line in lines)
+    for (_, earlier), (number, name) in pairwise(item for item in names if item[1]):
+        if name != earlier and seconds(name) is None:
+            raise RowError(f"a second song begins, '{name[:200]}': write one file for each", number)
+
+
+def _with_true_ends(rows: list[Row]) -> list[Row]:
+    """Sonic Annotator's second time is a duration unless end times were asked for. The fit tells."""
+    if all(start == end for start, end, _, _ in rows):
+        return rows
+    misfit_of_ends = sum(abs(row[1] - following[0]) for row, following in pairwise(rows))
+    misfit_of_durations = sum(abs(row[0] + row[1] - following[0]) for row, following in pairwise(rows))
+    if misfit_of_ends <= misfit_of_durations and all(start <= end for start, end, _, _ in rows):
+        return rows
+    return [(start, start + length, label, number) for start, length, label, number in rows]
