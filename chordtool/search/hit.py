@@ -33,4 +33,6 @@ class Hit:
     def record(self) -> dict[str, Any]:
         """For JSON: optional fields are left out where they have no value."""
         values = ((field, getattr(self, field.name)) for field in fields(self))
-        return {field.name: value for field, value in values if value is not None or field.default is not None}
+        return {
+            field.name: value for field, value in values if value is not None or field.default is not None
+        }
