@@ -116,7 +116,8 @@ class _Job:
 
     def _all_tasks(self, width: type, triangle: bool) -> np.ndarray:
         queries, count = self.out.shape
-        group = self.offsets[:-1] * len(self.patterns) // _CHORDS_A_GROUP
+        # A profile with many rows takes more queries to repay its making.
+        group = self.offsets[:-1] * len(self.patterns) // max(_CHORDS_A_GROUP, 48 * len(self.scores))
         edges = [*np.flatnonzero(np.diff(group, prepend=-1)).tolist(), queries]
         lanes = _lanes(width)
         step = lanes * max(1, count // (lanes * thread_count() * _PIECES_A_THREAD))
