@@ -30,7 +30,8 @@ _TUNING_FRAMES = 20 * 60 * RATE // HOP  # A longer file is tuned, and held in me
 
 
 def chroma_of(signal: Signal) -> np.ndarray:
-    done, spectra, held = [np.empty((0, 24), np.float32)], [], 0
+    done, held = [np.empty((0, 24), np.float32)], 0
+    spectra: list[np.ndarray] = []
     for frames in frames_of(signal, HOP, lead=_LEAD):
         if held >= _TUNING_FRAMES:
             done.append(_fold(np.concatenate(spectra)))

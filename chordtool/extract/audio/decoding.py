@@ -9,6 +9,7 @@ import av
 import numpy as np
 
 from chordtool.errors import InputError, NotMusicError
+from chordtool.extract import pulse
 from chordtool.extract.audio import headers
 from chordtool.limits import MAX_SECONDS
 
@@ -19,7 +20,6 @@ _OPTIONS = {
     "mov,matroska,avi,flv,mpeg,mpegts",
     "protocol_whitelist": "none",
 }
-_GUESSED_LENGTH = {"aac", "ac3", "mpeg", "mpegts"}
 _RATES = range(2_000, 1_536_001)
 _BLOCK_SAMPLES = 2**16
 _SLACK_SECONDS = 0.5  # Encoders pad, and a damaged frame or two changes no chord.
@@ -32,7 +32,7 @@ def open_recording(path: str) -> Iterator["Recording"]:
         if not file.peek(1):
             raise InputError(path, "the file is empty")
         try:
-            container = av.open(file, container_options=_OPTIONS, metadata_errors="replace")
+            container = av.open(file, container_options=_OPTIONS)
         except (av.FFmpegError, ValueError) as error:
             raise InputError(path, "not audio in a known format, or its header is damaged") from error
         with container:
@@ -49,7 +49,6 @@ class Recording:
         self._stream = container.streams.best("audio") or container.streams.audio[0]
         if self._stream.codec_context is None:
             raise InputError(path, "its audio is in an unknown or protected encoding")
-        self._first_byte = 0
         self._others_end = 0.0
         self._lost = 0.0
         self.seconds = 0.0  # decoded so far
@@ -79,6 +78,7 @@ class Recording:
             for batch in _batches(frames):
                 self.seconds += batch.samples / rate
                 self._check_limit(self.seconds)
+                pulse.beat(self.seconds)
                 yield rate, self._finite(_samples(batch), rate)
         fault = self._fault()
         if fault:
@@ -92,7 +92,6 @@ class Recording:
                 if streams and packet.stream.type != "audio":
                     self._others_end = max(self._others_end, _seconds(packet.pts, packet))
                 else:
-                    self._first_byte = self._first_byte or packet.pos or 0
                     yield packet
         except av.FFmpegError as error:
             raise InputError(self._path, f"damaged or cut off after {self.seconds:.1f} s") from error
@@ -114,6 +113,8 @@ class Recording:
         return np.where(valid, samples, np.float32(0))
 
     def _stated_seconds(self) -> float | None:
+        if self._container.duration_estimation_method != "stream":  # FFmpeg's guess, not the file's word
+            return None
         if self._stream.duration:
             return _seconds(self._stream.duration, self._stream)
         return self._container.duration / av.time_base if self._container.duration else None
@@ -133,9 +134,7 @@ class Recording:
         if kind == "wav" and (fault := headers.wav_fault(self._file)):
             return fault
         stated, found = self._stated_seconds() or 0, max(self.seconds, self._others_end)
-        if stated < found + _SLACK_SECONDS or kind in _GUESSED_LENGTH:
-            return None
-        if kind == "mp3" and not headers.mp3_states_length(self._file, self._first_byte):
+        if stated < found + _SLACK_SECONDS:
             return None
         return f"cut off or damaged: the header promises {stated:.1f} s, but there are {found:.1f} s"
 

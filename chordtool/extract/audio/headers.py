@@ -8,7 +8,6 @@ from typing import BinaryIO
 # What programs that write to a pipe put in place of a length.
 _NO_LENGTH = {0, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF}
 _SOX_NO_LENGTH = range(0x7FFFE000, 0x7FFFF001)
-_LONGEST_MP3_FRAME = 2881
 _LONGEST_OGG_PAGE = 65_307
 _END_OF_STREAM = 4
 _SLACK_BYTES = 4096
@@ -58,9 +57,3 @@ def ogg_fault(file: BinaryIO) -> str | None:
         if len(page) >= body + sum(page[27:body]):
             return None
     return "cut off: the last page of the Ogg stream is missing"
-
-
-def mp3_states_length(file: BinaryIO, first_frame: int) -> bool:
-    """Whether a frame that counts the others comes before the audio. If not, any length is a guess."""
-    start = max(0, first_frame - _LONGEST_MP3_FRAME)
-    return re.search(rb"\0(Xing|Info)\0\0\0|\0VBRI", _read(file, start, first_frame - start)) is not None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import soxr
@@ -22,8 +22,7 @@ Result = TypeVar("Result")
 Signal = Iterable[np.ndarray]  # float32 blocks of any length
 
 
-@dataclass(frozen=True)
-class Heard(Generic[Result]):
+class Heard(NamedTuple, Generic[Result]):
     result: Result
     seconds: float
     tags: dict[str, str]

@@ -1,0 +1,1 @@
+"""Trains the native engine's decoder: `python -m training.train`."""
