@@ -109,7 +109,8 @@ def _drawing(alignment: Sequence[Column], width: int, spell: Callable[[str], str
     margins = ["      query ", " " * 12, "      song  "]
     rows = margins
     for place, (ours, theirs, mark) in enumerate(alignment, 1):
-        cells = spell(ours) if ours else "-", _MARKS.get(mark, mark), spell(theirs) if theirs else "-"
+        above, below = (" ".join(map(spell, labels.split())) if labels else "-" for labels in (ours, theirs))
+        cells = above, _MARKS.get(mark, mark), below
         size = max(map(len, cells))
         if rows is not margins and len(rows[0]) + 1 + size > width:
             yield from (*map(str.rstrip, rows), "")

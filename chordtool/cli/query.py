@@ -43,7 +43,6 @@ from chordtool.cli.hits import write_hits
 from chordtool.cli.output import Skips
 from chordtool.cli.scoring import SCORING_OPTIONS, scoring_argument
 from chordtool.errors import ChordtoolError, InputError, UsageError
-from chordtool.formats.stream import parse_song, read_lines
 from chordtool.limits import MAX_TOP
 from chordtool.search.query import Query
 
@@ -89,6 +88,7 @@ def run(arguments: Arguments) -> int:
 
 def _answer_lines(library: "Library", options: dict[str, Any], as_json: bool, skips: Skips) -> None:
     from chordtool.daemon.library import StoreError
+    from chordtool.formats.stream import parse_song, read_lines
 
     library.info()  # A bad store is reported before any input is awaited.
     typed_options = {name: value for name, value in options.items() if name != "max_expect"}

@@ -36,12 +36,15 @@ def run(arguments: Arguments) -> int:
     tcp = None if arguments["--listen"] is None else (*_address(arguments["--listen"]), _token(arguments))
     os.stat(store)
 
+    import asyncio
+
     from chordtool.daemon.server import Listen, serve
 
     def announce(songs: int, address: str) -> None:
         print(printable(f"serving {store} ({songs:,} song{'s' * (songs != 1)}) on {address}"), flush=True)
 
-    serve(store, arguments["--socket"], tcp and Listen(*tcp), on_ready=announce, log=_log)
+    listen = Listen(*tcp) if tcp else None
+    asyncio.run(serve(store, arguments["--socket"], listen, on_ready=announce, log=_log))
     return 0
 
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from chordtool.daemon.rendezvous import version_tag
 from chordtool.errors import ChordtoolError, UsageError
-from chordtool.formats.stream import song_from_record
 from chordtool.search.hit import Hit
 from chordtool.search.query import Query
 from chordtool.song import Song
@@ -48,7 +47,7 @@ class Client:
 
     def song(self, song_id: str) -> Song | None:
         record = self._ask("/song", {"id": song_id})["song"]
-        return record and song_from_record(record, song_id)
+        return record and Song(record.pop("id"), list(map(tuple, record.pop("chords"))), record)
 
     def info(self) -> dict[str, Any]:
         return self._ask("/info")

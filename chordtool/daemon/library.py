@@ -60,8 +60,10 @@ class Library:
 
     def _still_current(self) -> "LoadedStore | None":
         loaded = self._loaded
+        if loaded is None:
+            return None
         with suppress(OSError):
-            if loaded and loaded.store.stamp == store_stamp(self.path):
+            if loaded.store.stamp == store_stamp(self.path):
                 return loaded
         self._loaded = None
         return None

@@ -5,12 +5,15 @@ import logging
 import resource
 import signal
 import socket
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from typing import NamedTuple
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
+from typing import TYPE_CHECKING, NamedTuple
 
 from chordtool.daemon.rendezvous import anchored
-from chordtool.daemon.sockets import BACKLOG, advertised, default_socket, tcp_listener, unix_listener
+from chordtool.daemon.sockets import BACKLOG, advertised, bound, default_socket, tcp_listener
+
+if TYPE_CHECKING:
+    from chordtool.daemon.routes import Routes
 
 _IDLE_SECONDS = 60  # after which a connection with no whole request is closed
 _SENDING_SECONDS = 10  # left at the end to clients that are slow to read their answers
@@ -23,7 +26,7 @@ class Listen(NamedTuple):
     token: str
 
 
-def serve(
+async def serve(
     store: str,
     socket_path: str | None = None,
     listen: Listen | None = None,
@@ -32,73 +35,68 @@ def serve(
     log: Callable[[str], None],
 ) -> None:
     """Returns after SIGTERM or SIGINT. `on_ready` is told the number of songs and the address."""
+    stop = _stop_on_signals()
     with suppress(OSError, ValueError):  # Every client takes a descriptor, the idle ones too.
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    with ExitStack() as claims:
-        listeners, url = [], None
+    async with AsyncExitStack() as running:
+        listeners, url = [running.enter_context(socket.socket(socket.AF_UNIX))], None
         if listen:
-            listeners.append(claims.enter_context(tcp_listener(listen.host, listen.port)))
-            host, port = listeners[0].getsockname()[:2]
+            listeners.append(running.enter_context(tcp_listener(listen.host, listen.port)))
+            host, port = listeners[-1].getsockname()[:2]
             url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        stop = asyncio.Event()
-        runner = claims.enter_context(asyncio.Runner())
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
-                runner.get_loop().add_signal_handler(number, _stop, stop, number)
         path = socket_path or default_socket(store, beside=url)
-        with ExitStack() as names:
-            listeners.append(names.enter_context(unix_listener(path)))
-            names.enter_context(advertised(store, path))
-            daemon = _Daemon(anchored(store), listen and listen.token, log)
-            runner.run(daemon.run(listeners, stop, lambda songs: on_ready(songs, url or path), names.close))
+        names = running.enter_context(ExitStack())
+        names.enter_context(bound(listeners[0], path))
 
-
-def _stop(stop: asyncio.Event, number: int) -> None:
-    stop.set()
-    asyncio.get_running_loop().remove_signal_handler(number)
-    signal.signal(number, signal.SIG_DFL)  # A second one does not wait.
-
-
-class _Daemon:
-    def __init__(self, store: str, token: str | None, log: Callable[[str], None]) -> None:
         # Imported once the socket is ours, so that a second daemon is refused at once.
         from chordtool.daemon.keeper import Keeper
         from chordtool.daemon.routes import Routes
 
-        self._keeper = Keeper(store, log)
-        self._routes = Routes(self._keeper, token, log)
+        keeper = Keeper(anchored(store), log)
+        routes = Routes(keeper, listen.token if listen else None, log)
+        running.callback(asyncio.create_task(keeper.watch()).cancel)
+        await running.enter_async_context(_answering(routes, listeners))
+        names.enter_context(advertised(store, path))
+        on_ready(len((await keeper.current()).store.songs), url or path)
+        await stop.wait()
+        names.close()  # A successor may start while this one finishes.
 
-    async def run(
-        self,
-        listeners: list[socket.socket],
-        stop: asyncio.Event,
-        on_ready: Callable[[int], None],
-        withdraw: Callable[[], None],
-    ) -> None:
-        from aiohttp import web
 
-        # aiohttp answers what is not HTTP with a 400, and would also log a traceback for it.
-        logging.getLogger("aiohttp.server").disabled = True
-        runner = web.AppRunner(
-            self._routes.application(),
-            access_log=None,
-            auto_decompress=False,
-            keepalive_timeout=_IDLE_SECONDS,
-            shutdown_timeout=_SENDING_SECONDS,
-        )
-        await runner.setup()
-        try:
-            for listener in listeners:
-                await web.SockSite(runner, listener, backlog=BACKLOG).start()
-            on_ready(len((await self._keeper.current()).store.songs))
-            watching = asyncio.create_task(self._keeper.watch())
-            await stop.wait()
-            withdraw()
-            await asyncio.sleep(_ARRIVAL_SECONDS)
-            for site in runner.sites:
-                await site.stop()
-            await self._routes.drain()
-            watching.cancel()
-        finally:
-            await runner.cleanup()
+def _stop_on_signals() -> asyncio.Event:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def receive(number: int) -> None:
+        stop.set()
+        signal.signal(number, signal.SIG_DFL)  # A second one does not wait.
+
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            loop.add_signal_handler(number, receive, number)
+    return stop
+
+
+@asynccontextmanager
+async def _answering(routes: "Routes", listeners: list[socket.socket]) -> AsyncIterator[None]:
+    from aiohttp import web
+
+    # aiohttp answers what is not HTTP with a 400, and would also log a traceback for it.
+    logging.getLogger("aiohttp.server").disabled = True
+    runner = web.AppRunner(
+        routes.application(),
+        access_log=None,
+        auto_decompress=False,
+        keepalive_timeout=_IDLE_SECONDS,
+        shutdown_timeout=_SENDING_SECONDS,
+    )
+    await runner.setup()
+    try:
+        for listener in listeners:
+            await web.SockSite(runner, listener, backlog=BACKLOG).start()
+        yield
+        await asyncio.sleep(_ARRIVAL_SECONDS)
+        for site in runner.sites:
+            await site.stop()
+        await routes.drain()
+    finally:
+        await runner.cleanup()

@@ -28,22 +28,21 @@ def _entry(name: str, beside: str | None) -> str:
 
 
 @contextmanager
-def unix_listener(path: str) -> Iterator[socket.socket]:
-    """A socket that only this user can reach. A dead daemon's is replaced; nothing else is."""
-    with socket.socket(socket.AF_UNIX) as listener:
-        try:
-            with _folder_locked(os.path.dirname(path) or "."):
-                _clear(path)
-                previous = os.umask(0o177)
-                try:
-                    listener.bind(path)
-                finally:
-                    os.umask(previous)
-                listener.listen(BACKLOG)
-        except OSError as error:
-            raise ChordtoolError(f"{path}: cannot listen there: {error.strerror or error}") from None
-        with _removed_afterwards(path):
-            yield listener
+def bound(listener: socket.socket, path: str) -> Iterator[None]:
+    """Listens where only this user can connect. A dead daemon's socket is replaced; nothing else is."""
+    try:
+        with _folder_locked(os.path.dirname(path) or "."):
+            _clear(path)
+            previous = os.umask(0o177)
+            try:
+                listener.bind(path)
+            finally:
+                os.umask(previous)
+            listener.listen(BACKLOG)
+    except OSError as error:
+        raise ChordtoolError(f"{path}: cannot listen there: {error.strerror or error}") from None
+    with _removed_afterwards(path):
+        yield
 
 
 def tcp_listener(host: str, port: int) -> socket.socket:
