@@ -5,7 +5,6 @@ from typing import Any
 
 from chordtool.errors import InputError, NotMusicError
 from chordtool.formats.chordpro import looks_like_chordpro, read_chordpro
-from chordtool.formats.jams import read_jams
 from chordtool.formats.table import read_table
 from chordtool.formats.text import read_text
 from chordtool.song import Song, Span
@@ -23,6 +22,8 @@ def read_annotation(path: str, annotator: str | None = None) -> Song:
 def _read(path: str, annotator: str | None) -> tuple[list[Span], dict[str, Any]]:
     suffix = os.path.splitext(path)[1].lower()
     if suffix == ".jams":
+        from chordtool.formats.jams import read_jams  # It alone needs msgspec.
+
         return read_jams(path, annotator)
     try:
         text = read_text(path)

@@ -9,7 +9,7 @@ from chordtool.formats.text import Line, numbered_lines
 BLANKS = " "  # as a separator: any run of spaces and tabs
 SEPARATORS = ("\t", ";", "|", ",", BLANKS)
 HEAD_LINES = 200  # in which the first row must come
-_LONGEST_ROW = 20_000
+_LONGEST_ROW = 5_000
 _RULING = " \t\xa0,;|\"'-=_:+"
 
 

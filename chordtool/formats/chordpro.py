@@ -5,15 +5,14 @@ from itertools import islice
 from typing import Any
 
 from chordtool.errors import InputError, UsageError
-from chordtool.formats.spans import too_many_chords
 from chordtool.formats.text import numbered_lines
 from chordtool.harmony.alphabets import simplify_label
+from chordtool.harmony.charts import HEADINGS, Player
 from chordtool.harmony.labels import to_harte, try_harte
-from chordtool.harmony.progression import HEADINGS, played_words
-from chordtool.limits import MAX_CHORDS, MAX_PROGRESSION_LENGTH
+from chordtool.limits import MAX_CHORDS
 from chordtool.song import Span
 
-_DIRECTIVE = re.compile(r"\{\s*(?:meta[:\s]+)?([a-z_]+)(?:-[\w!]+)?[:\s]*+(.*)\}", re.IGNORECASE)
+_DIRECTIVE = re.compile(r"\{\s*+(?:meta[:\s]++)?([a-z_]++)(?:-[\w!]++)?[:\s]*+(.*)\}", re.IGNORECASE)
 _BRACKET = re.compile(r"\[([^][\n]*)\]")
 # `[*Rit.]` is ChordPro's own form of a remark; people also write `[Chorus]` and `[repeat]`.
 _REMARK = re.compile(
@@ -29,7 +28,7 @@ _LONG_NAMES = {
     **dict.fromkeys(("eoc", "eog", "eot"), "end_of_"),
 }
 _WITHOUT_CHORDS = ("tab", "abc", "ly", "svg", "textblock")
-_LONGEST_CHART = 20 * MAX_CHORDS  # characters, lyrics left out
+_LONGEST_LINE = 20 * MAX_CHORDS
 
 
 def looks_like_chordpro(text: str) -> bool:
@@ -47,32 +46,27 @@ def read_chordpro(path: str, text: str) -> tuple[list[Span], dict[str, Any]]:
             sheet.read(line.strip())
         except UsageError as error:
             raise InputError(path, str(error), number) from None
-        if sheet.length > _LONGEST_CHART:
-            raise too_many_chords(path)
-    try:
-        words = played_words("\n".join(sheet.chart), MAX_CHORDS)
-    except UsageError:
-        raise too_many_chords(path) from None
-    if not words:
+    labels = map(to_harte, sheet.player.played)
+    spans = [(float(unit), unit + 1.0, label) for unit, label in enumerate(labels)]
+    if not spans:
         raise InputError(path, "has no chords in square brackets")
-    return [(float(unit), unit + 1.0, to_harte(word)) for unit, word in enumerate(words)], sheet.fields
+    return spans, sheet.fields
 
 
 class _Sheet:
-    """Gathers the chart, which is the sheet without its lyrics, a line at a time."""
-
     def __init__(self) -> None:
         self.fields: dict[str, Any] = {"timed": False}
-        self.chart: list[str] = []
-        self.length = 0
+        self.player = Player(MAX_CHORDS)
         self._section = ""
-        self._chorus: list[str] = []
+        self._chorus = slice(0, 0)  # of what has been played
         self._song_ended = False
 
     def read(self, line: str) -> None:
         if line.startswith("#"):
             return
-        if directive := _DIRECTIVE.fullmatch(line[:MAX_PROGRESSION_LENGTH]):
+        if len(line) > _LONGEST_LINE:
+            raise UsageError(f"is longer than {_LONGEST_LINE:,} characters")
+        if directive := _DIRECTIVE.fullmatch(line):
             name = directive[1].lower()
             self._obey(_LONG_NAMES.get(name, name), directive[2].strip())
         elif self._section == "grid":  # Words outside the outer bar lines are margin notes.
@@ -83,37 +77,29 @@ class _Sheet:
             self._add(" , ".join(filter(_is_music, map(str.strip, _BRACKET.findall(line)))))
 
     def _obey(self, name: str, value: str) -> None:
-        if name.startswith("end_of_"):
-            self._section = ""
-        elif name.startswith("start_of_"):
-            self._section = name.removeprefix("start_of_")
+        here = len(self.player.played)
+        if name.startswith(("start_of_", "end_of_")):
             if self._section == "chorus":
-                self._chorus = []
+                self._chorus = slice(self._chorus.start, here)
+            self._section = name.partition("start_of_")[2]
+            if self._section == "chorus":
+                self._chorus = slice(here, here)
         elif name == "chorus":
-            self._extend(self._chorus)
+            self.player.play(self.player.played[self._chorus])
         elif name == "new_song":
-            self._song_ended = bool(self.chart)
+            self._song_ended = here > 0
         elif name in ("title", "artist") and value:
             self.fields.setdefault(name, re.sub("[\udc80-\udcff]", "\ufffd", value))
         elif name == "key" and try_harte(value) not in (None, "N", "X"):
             self.fields.setdefault(name, simplify_label(value, "majmin"))
 
-    def _add(self, chords: str) -> None:
-        if len(chords) > _LONGEST_CHART:
-            raise UsageError(f"the line has more than {MAX_CHORDS:,} chords")
-        if not chords:
-            return
-        if self._song_ended:
-            raise UsageError("a second song begins: keep each in a file of its own")
-        for word in played_words(chords, MAX_CHORDS):
-            to_harte(word)
-        self._extend([chords])
-        if self._section == "chorus":
-            self._chorus.append(chords)
-
-    def _extend(self, lines: list[str]) -> None:
-        self.chart += lines
-        self.length += sum(map(len, lines))
+    def _add(self, chart: str) -> None:
+        before = len(self.player.played)
+        self.player.read("\n" + chart)
+        for word in self.player.played[before:]:
+            to_harte(word)  # A slip is refused here, where its line is known.
+            if self._song_ended:
+                raise UsageError("a second song begins: keep each in a file of its own")
 
 
 def _is_music(bracket: str) -> bool:

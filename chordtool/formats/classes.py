@@ -69,6 +69,8 @@ def _under_header(head: Sequence[Line]) -> tuple[int, str, int, int, int] | None
             ]
             ids = [headings.index(name) for name in _ID_HEADINGS if name in headings]
             names = [headings.index(name) for name in _CLASS_HEADINGS if name in headings]
+            if not ids and len(cells) == 2 and "class" in headings:
+                ids = [1 - headings.index("class")]
             others = [column for column in names if column not in ids[:1]]
             is_sentence = separator == BLANKS and len(cells) > 2
             if ids and others and not is_sentence:

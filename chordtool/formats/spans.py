@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from chordtool.errors import InputError
-from chordtool.harmony.labels import LabelError, to_harte
+from chordtool.harmony.labels import LabelError, to_harte, try_harte
 from chordtool.limits import MAX_CHORDS, MAX_SECONDS
 from chordtool.song import Span
 
@@ -87,7 +87,7 @@ def _until_the_next(rows: list[Row]) -> list[Row]:
     )
     starts = [mark[0] for mark in marks]
     lengths = sorted(later - earlier for earlier, later in pairwise(starts) if later > earlier) or [1.0]
-    closed = len(marks) > 1 and marks[-1][1] == "N"
+    closed = len(marks) > 1 and try_harte(marks[-1][1]) == "N"
     ends = starts[1:] + [
         last if closed else round(last + lengths[len(lengths) // 2], 6) for last in starts[-1:]
     ]

@@ -32,7 +32,7 @@ def read_lines(
             continue
         if separator == b"\n":
             line = line.removeprefix(codecs.BOM_UTF8).removesuffix(b"\r")
-        if line and not line.isspace():
+        if line and not (line.isspace() and separator == b"\n"):
             yield number, line
 
 

@@ -1,11 +1,13 @@
 """Rows of times and chords: `.lab`, Audacity labels, Sonic Annotator's CSV, and tables with a header."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice, pairwise
 
 from chordtool.errors import InputError, NotMusicError
 from chordtool.formats.cells import BLANKS, HEAD_LINES, table_lines
-from chordtool.formats.columns import Layout, find_layout, is_comment, label_text, row_cells, seconds
+from chordtool.formats.layout import Layout, find_layout
+from chordtool.formats.rows import is_comment, label_text, row_cells, seconds
 from chordtool.formats.spans import Row, RowError, tidy_spans, too_many_chords
 from chordtool.formats.text import Line
 from chordtool.harmony.labels import try_harte
@@ -47,41 +49,47 @@ def _rows(path: str, text: str, surely_chords: bool) -> list[Row]:
     layout = find_layout(head, try_harte) or find_layout(head, lambda cell: cell and seconds(cell) is None)
     if not (layout and (surely_chords or layout.names_chords or _mostly_chords(head, layout))):
         raise (InputError if surely_chords else NotMusicError)(path, _NO_CHORDS)
+    if layout.fault:
+        raise InputError(path, layout.fault, layout.first_line)
     body = (line for line in chain(head, lines) if line[0] >= layout.first_line and not is_comment(line[1]))
     counted = list(islice(body, MAX_CHORDS + 1))
     if len(counted) > MAX_CHORDS:
         raise too_many_chords(path)
-    if not layout.columns.audio_name:
-        return [_row(line, layout) for line in counted]
-    _refuse_second_song(counted, layout)
-    return _with_true_ends([_row(line, layout) for line in counted])
+    rows = [_row(line, layout) for line in counted]
+    if _from_sonic_annotator(counted, layout):
+        _refuse_second_song(counted, layout)
+        return _with_true_ends(rows)
+    return rows
 
 
 def _mostly_chords(head: Sequence[Line], layout: Layout) -> bool:
     """One time and one letter are common in notes, so there even the lines above must be outnumbered."""
-    first_line = layout.first_line if layout.columns.end is not None else 0
+    first_line = layout.first_line if layout.end is not None else 0
     lines = [line for number, line in head if number >= first_line and not is_comment(line)]
-    labels = (_cells(line, layout)[layout.columns.label] for line in lines)
+    labels = (_cells(line, layout)[layout.label] for line in lines)
     return 2 * sum(try_harte(label_text(label)) is not None for label in labels) >= len(lines)
 
 
 def _cells(line: str, layout: Layout) -> list[str]:
     cells = row_cells(line, layout.separator)
-    if layout.separator == "\t" and len(cells) <= layout.columns.label:
-        cells = row_cells(line, BLANKS)
-    return cells + [""] * (layout.columns.width - len(cells))
+    is_whole = len(cells) == layout.width or (
+        len(cells) > layout.label and all(cells[layout.start : layout.label + 1])
+    )
+    if layout.separator == "\t" and not is_whole:
+        cells = row_cells(line, BLANKS)  # Spaces for tabs, or more tabs to line the columns up.
+    return cells + [""] * (layout.width - len(cells))
 
 
 def _row(line: Line, layout: Layout) -> Row:
-    number, columns = line[0], layout.columns
+    number = line[0]
     cells = _cells(line[1], layout)
-    start = end = _time(cells[columns.start], number) / columns.per_second[0]
-    if columns.end is not None:
-        end = _time(cells[columns.end], number) / columns.per_second[1] + (start if columns.lasts else 0)
+    start = end = _time(cells[layout.start], number) / layout.per_second[0]
+    if layout.end is not None:
+        end = _time(cells[layout.end], number) / layout.per_second[1] + (start if layout.lasts else 0)
     # A note after the row does no harm, but a further number means that the columns have shifted.
-    if any(seconds(cell) is not None for cell in cells[columns.width :]):
-        raise RowError(f"the row has more than the table's {columns.width} columns", number)
-    return start, end, label_text(cells[columns.label]), number
+    if any(seconds(cell) is not None for cell in cells[layout.width :]):
+        raise RowError(f"the row has more than the table's {layout.width} columns", number)
+    return start, end, label_text(cells[layout.label]), number
 
 
 def _time(cell: str, number: int) -> float:
@@ -91,10 +99,17 @@ def _time(cell: str, number: int) -> float:
     return time
 
 
+def _from_sonic_annotator(lines: Sequence[Line], layout: Layout) -> bool:
+    """It writes no header, and the audio file's name in the first column."""
+    if layout.names_chords or layout.lasts or not 0 < layout.start < layout.label:
+        return False
+    return any(re.search(r"/|\.[A-Za-z]\w*$", _cells(line, layout)[0]) for _, line in lines[:1])
+
+
 def _refuse_second_song(lines: Iterable[Line], layout: Layout) -> None:
     names = ((number, _cells(line, layout)[0]) for number, line in lines)
     for (_, earlier), (number, name) in pairwise(item for item in names if item[1]):
-        if name != earlier and seconds(name) is None:
+        if name != earlier:
             raise RowError(f"a second song begins, '{name[:200]}': write one file for each", number)
 
 
@@ -104,6 +119,6 @@ def _with_true_ends(rows: list[Row]) -> list[Row]:
         return rows
     misfit_of_ends = sum(abs(row[1] - following[0]) for row, following in pairwise(rows))
     misfit_of_durations = sum(abs(row[0] + row[1] - following[0]) for row, following in pairwise(rows))
-    if misfit_of_ends <= misfit_of_durations and all(start <= end for start, end, _, _ in rows):
+    if misfit_of_ends < misfit_of_durations and all(start <= end for start, end, _, _ in rows):
         return rows
     return [(start, start + length, label, number) for start, length, label, number in rows]

@@ -33,6 +33,7 @@ def parse_label(text: str) -> Chord | None:
     return read_harte(to_harte(text))
 
 
+@lru_cache(MAX_LABELS)
 def to_harte(text: str) -> str:
     """A label that mir_eval accepts: the text itself if it is one."""
     label = try_harte(text)

@@ -48,7 +48,7 @@ def _read(word: str, minor: bool) -> Chord:
     chord = _read_single(last, minor)
     for part in reversed(applied):
         if not re.match("V(?![Ii])|vii|ii(?!i)", part) and part != last:
-            raise LabelError(f"'{word}' may mean a bass note or a change of key: write it with chord names")
+            raise _unclear_slash(word)
         chord = _read_single(part, _is_minor(chord)).transposed(chord.root)
     return chord
 
@@ -71,6 +71,8 @@ def _read_single(word: str, minor: bool) -> Chord:
         suffix, bass_degree = "", int(suffix[1])
     # The last letter gives the case, because a phone capitalises the first.
     degrees = suffix_degrees(suffix.replace("6/9", "69"), minor=step[-1].islower())
+    if degrees is None and re.search(r"/[b#]?[1-7]$", suffix):
+        raise _unclear_slash(word)
     if degrees is None:
         raise LabelError.naming(word, accidental + step + nearest_suffix(suffix.partition("/")[0]))
     root = semitones(f"{accidental}{_STEPS.index(step.upper()) + 1}")
@@ -79,3 +81,7 @@ def _read_single(word: str, minor: bool) -> Chord:
         root -= 1
     bass = next((semitones(degree) for degree in degrees if degree_number(degree) == bass_degree), 0)
     return Chord(root % 12, mask_of_degrees(degrees), bass)
+
+
+def _unclear_slash(word: str) -> LabelError:
+    return LabelError(f"the slash in '{word}' can be read in two ways: write it with chord names")
