@@ -4,8 +4,6 @@ A row is an optional file name, a time, and 24 values: bass then treble, each fr
 """
 
 import csv
-import math
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TextIO
@@ -14,6 +12,7 @@ from chordtool.errors import InputError
 from chordtool.limits import MAX_SECONDS
 
 COLUMNS = 24
+_LARGEST = 100  # The plugin's values stay below 10.
 _HEAD_BYTES = 16_384
 _MOST_TITLE_LINES = 20
 _LONGEST_LINE = 8192
@@ -38,8 +37,10 @@ def chroma_rows(path: str) -> Iterator[list[float]]:
             if not line.strip(' \t\n,;|"') or line.lstrip().startswith("#"):
                 continue
             row = _numbers(line, separator)
-            if row is None or not 0 <= min(row) <= sum(row) < math.inf:
-                raise InputError(path, f"expected a time and {COLUMNS} chroma values, none negative", number)
+            if row is None or not (row[0] >= 0 and all(0 <= value <= _LARGEST for value in row[1:])):
+                raise InputError(
+                    path, f"expected a time and {COLUMNS} chroma values from 0 to {_LARGEST}", number
+                )
             if row[0] <= before:
                 raise InputError(path, "the time does not advance; is this more than one song?", number)
             if row[0] > MAX_SECONDS:
@@ -64,7 +65,7 @@ def _first_row(lines: Iterable[str]) -> tuple[int, str] | None:
 def _numbers(line: str, separator: str) -> list[float] | None:
     try:
         cells = next(csv.reader([line.strip(f"{separator} \n")], delimiter=separator, skipinitialspace=True))
-        if cells and not re.fullmatch(r"[-+\d.,eE ]+", cells[0]):
+        if len(cells) == 2 + COLUMNS:
             del cells[0]  # the audio file's name
         return [float(cell.replace(",", ".")) for cell in cells] if len(cells) == 1 + COLUMNS else None
     except (ValueError, csv.Error):

@@ -24,6 +24,7 @@ WEIGHTS_FILE = Path(__file__).with_name("decoder.npz")
 # Repeats are sought among all pairs of frames, so a long file is decoded in sections of up to 6 minutes.
 _SECTION = 3600
 _MARGIN = 160
+_FEWEST_FRAMES = 4  # Any less does not fill one spectrum.
 _OWN_WEIGHT = 1.0
 _CHANGE_WEIGHT = 1.0
 _LEVELS = ((TRIAD_OF, 1.0), (QUALITY_OF, 4.0), (np.arange(len(LABELS)), 4.0))  # groups, and a change's cost
@@ -42,6 +43,8 @@ def chords_of(chroma: np.ndarray, weights: Mapping[str, np.ndarray] | None = Non
 
 def changes_of(chroma: ArrayLike, weights: Mapping[str, np.ndarray] | None = None) -> list[Change]:
     chroma = np.asarray(chroma, np.float32)
+    if len(chroma) < _FEWEST_FRAMES:
+        return []
     sections = -(-len(chroma) // _SECTION)
     states: list[int] = []
     for section in range(sections):

@@ -13,16 +13,16 @@ from chordtool.extract import pulse
 from chordtool.extract.audio import headers
 from chordtool.limits import MAX_SECONDS
 
-# Formats that hold their own samples. Playlists and scripts (hls, dash, concat, sdp) are not among them,
-# and with no protocol allowed FFmpeg can open nothing beyond the file that it is handed.
+# Only formats that hold their own samples. Playlists and scripts (hls, dash, concat, sdp) would open more.
 _OPTIONS = {
     "format_whitelist": "wav,w64,aiff,caf,au,flac,ape,wv,tta,dsf,mp3,ogg,aac,ac3,asf,mpc,mpc8,"
     "mov,matroska,avi,flv,mpeg,mpegts",
-    "protocol_whitelist": "none",
+    "protocol_whitelist": "file",
 }
 _RATES = range(2_000, 1_536_001)
 _BLOCK_SAMPLES = 2**16
 _SLACK_SECONDS = 0.5  # Encoders pad, and a damaged frame or two changes no chord.
+_LONGEST_PAUSE = 1.0  # between two packets
 _LOUDEST_SAMPLE = 2.0**16  # Some programs write floats on the scale of 16-bit integers.
 
 
@@ -32,9 +32,11 @@ def open_recording(path: str) -> Iterator["Recording"]:
         if not file.peek(1):
             raise InputError(path, "the file is empty")
         try:
-            container = av.open(file, container_options=_OPTIONS)
+            container = av.open(headers.mended_aiff(file) or f"file:{path}", "r", container_options=_OPTIONS)
         except (av.FFmpegError, ValueError) as error:
-            raise InputError(path, "not audio in a known format, or its header is damaged") from error
+            raise InputError(
+                path, "not audio in a known format, or cut off, or its header is damaged"
+            ) from error
         with container:
             yield Recording(path, file, container)
 
@@ -49,8 +51,9 @@ class Recording:
         self._stream = container.streams.best("audio") or container.streams.audio[0]
         if self._stream.codec_context is None:
             raise InputError(path, "its audio is in an unknown or protected encoding")
-        self._others_end = 0.0
-        self._lost = 0.0
+        self._reached = 0.0  # by the packets of any stream: a stated length may be the picture's
+        self._lost = 0.0  # seconds
+        self._broke_off = False
         self.seconds = 0.0  # decoded so far
 
     def tags(self) -> dict[str, str]:
@@ -58,7 +61,7 @@ class Recording:
         owner = self._stream if self._container.format.name == "ogg" else self._container
         tags = {key.lower(): value.strip() for key, value in owner.metadata.items()}
         found = {"title": tags.get("title"), "artist": tags.get("artist") or tags.get("author")}
-        return {name: value for name, value in found.items() if value}
+        return {name: _as_text(value) for name, value in found.items() if value}
 
     def check_length(self) -> None:
         """Refuses an overlong file without decoding it. May use up the blocks."""
@@ -85,23 +88,35 @@ class Recording:
             raise InputError(self._path, fault)
 
     def _packets(self) -> Iterator[Any]:
-        # A length that belongs to the whole file may be the picture's, so then that is followed too.
-        streams = [] if self._stream.duration else list(self._container.streams.video)
+        track, tick, end = self._stream.index, float(self._stream.time_base), None
         try:
-            for packet in self._container.demux(self._stream, *streams):
-                if streams and packet.stream.type != "audio":
-                    self._others_end = max(self._others_end, _seconds(packet.pts, packet))
-                else:
-                    yield packet
-        except av.FFmpegError as error:
-            raise InputError(self._path, f"damaged or cut off after {self.seconds:.1f} s") from error
+            for packet in self._container.demux():
+                if packet.stream_index != track:
+                    self._reached = max(self._reached, _seconds(packet.pts, packet))
+                    continue
+                if packet.pts is not None and packet.duration:
+                    start = packet.pts * tick
+                    if end is not None and start - end > _LONGEST_PAUSE:
+                        self._lost += start - end
+                    end = start + packet.duration * tick
+                yield packet
+        except av.FFmpegError:
+            self._broke_off = True
+        self._reached = max(self._reached, end or 0)
 
     def _frames(self) -> Iterator[Any]:
+        failed = False
         for packet in self._packets():
             try:
-                yield from packet.decode()
+                frames = packet.decode()
             except av.FFmpegError:
+                failed = True
                 self._lost += _seconds(packet.duration, packet)
+            else:
+                failed = failed and not frames
+                yield from frames
+        # Whole MP3 files often end in half a frame, or in a tag that is taken for one.
+        self._broke_off |= failed and self._container.format.name != "mp3"
 
     def _finite(self, samples: np.ndarray, rate: int) -> np.ndarray:
         if samples.min() >= -_LOUDEST_SAMPLE and samples.max() <= _LOUDEST_SAMPLE:
@@ -129,14 +144,21 @@ class Recording:
             return f"damaged: {self._lost:.1f} s of it cannot be decoded, or is NaN or infinite"
         if not self.seconds:
             return "no audio samples"
-        if kind == "ogg" and (fault := headers.ogg_fault(self._file)):
-            return f"{fault} (it ends at {self.seconds:.1f} s)"
-        if kind == "wav" and (fault := headers.wav_fault(self._file)):
+        if fault := headers.length_fault(self._file, kind):
             return fault
-        stated, found = self._stated_seconds() or 0, max(self.seconds, self._others_end)
-        if stated < found + _SLACK_SECONDS:
-            return None
-        return f"cut off or damaged: the header promises {stated:.1f} s, but there are {found:.1f} s"
+        stated = self._stated_seconds()
+        # In a chain of Ogg streams, the stated length is only one link's.
+        if self._broke_off and (stated is None or kind == "ogg"):
+            return f"cut off or damaged after {self.seconds:.1f} s"
+        if stated and stated > max(self.seconds, self._reached) + _SLACK_SECONDS:
+            return (
+                f"cut off or damaged: the header promises {stated:.1f} s, but there are {self.seconds:.1f} s"
+            )
+        return None
+
+
+def _as_text(tag: str) -> str:
+    return tag.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _seconds(ticks: int | None, owner: Any) -> float:
@@ -164,7 +186,7 @@ def _samples(frame: Any) -> np.ndarray:
     if not frame.format.is_planar:
         samples = samples.reshape(frame.samples, -1).T
     if samples.dtype.kind == "f":
-        with np.errstate(over="ignore"):
+        with np.errstate(all="ignore"):
             return samples.astype(np.float32, copy=False)
     scaled = samples.astype(np.float32, order="C")
     scaled *= 2.0 ** (1 - frame.format.bits)

@@ -1,16 +1,51 @@
 """What a file's own bytes say about its length, where FFmpeg guesses or keeps quiet."""
 
+import mmap
 import os
 import re
 import struct
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-# What programs that write to a pipe put in place of a length.
-_NO_LENGTH = {0, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF}
-_SOX_NO_LENGTH = range(0x7FFFE000, 0x7FFFF001)
+_SLACK_BYTES = 4096
+_HEAD_BYTES = 65_536
 _LONGEST_OGG_PAGE = 65_307
 _END_OF_STREAM = 4
-_SLACK_BYTES = 4096
+
+# By signature: the layout of a chunk's header, and the chunk that holds the samples.
+_CHUNKED = {b"RIFF": ("<4sI", b"data"), b"FORM": (">4sI", b"SSND")}
+# By FFmpeg's name of a format: what comes before the size of the file or of its samples, and its layout.
+_SIZE_FIELDS = {
+    "avi": (rb"^RIFF", "<I"),
+    "w64": (rb"^riff.{12}", "<q"),
+    "caf": (rb"data", ">q"),
+    "asf": (rb"\xa1\xdc\xab\x8c\x47\xa9\xcf\x11.{32}", "<q"),
+}
+
+
+def length_fault(file: BinaryIO, kind: str) -> str | None:
+    """How a file of this format shows that it is not whole, if it does."""
+    size = file.seek(0, os.SEEK_END)
+    if kind == "ogg":
+        return None if _ends_ogg_stream(file, size) else "cut off: the Ogg stream has no last page"
+    if kind in ("wav", "aiff"):
+        return _chunk_fault(file, size)
+    if kind in _SIZE_FIELDS:
+        before, layout = _SIZE_FIELDS[kind]
+        field = re.search(before + b"(.{8})", _read(file, 0, _HEAD_BYTES), re.DOTALL)
+        return _shortfall(struct.unpack_from(layout, field[1])[0], size) if field else None
+    return None
+
+
+def mended_aiff(file: BinaryIO) -> Any:
+    """FFmpeg refuses the AIFF that it writes to a pipe. This is a private view with the sizes put in."""
+    head, size = _read(file, 0, _HEAD_BYTES), file.seek(0, os.SEEK_END)
+    samples = head.find(b"SSND")
+    if not head.startswith(b"FORM\0\0\0\0AIF") or not 0 < samples < size - 8 < 2**31:
+        return None
+    view = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    for chunk in (0, samples):
+        struct.pack_into(">I", view, chunk + 4, size - chunk - 8)
+    return view
 
 
 def _read(file: BinaryIO, start: int, count: int) -> bytes:
@@ -18,42 +53,43 @@ def _read(file: BinaryIO, start: int, count: int) -> bytes:
     return file.read(count)
 
 
-def wav_fault(file: BinaryIO) -> str | None:
-    """How the size of the `data` chunk disagrees with the file, if it does."""
-    size, position = file.seek(0, os.SEEK_END), 12
-    if _read(file, 0, 4) != b"RIFF":
+def _gives_no_length(length: int) -> bool:
+    """What FFmpeg, SoX or arecord write when they cannot go back to put in the real one."""
+    return length in (-1, 0, 8, 2**32 - 1, 2**63 - 1) or 0x7EFFF000 <= length <= 0x80000000
+
+
+def _shortfall(promised: int, present: int) -> str | None:
+    if _gives_no_length(promised) or promised <= present + _SLACK_BYTES:
         return None
-    while position + 8 <= size:
-        name, length = struct.unpack("<4sI", _read(file, position, 8))
-        position += 8
-        if name == b"data":
-            return _data_fault(file, position, length, size - position)
-        position += length + length % 2
+    return f"cut off: the header promises {promised:,} bytes, but there are {present:,}"
+
+
+def _chunk_fault(file: BinaryIO, size: int) -> str | None:
+    signature, start = _read(file, 0, 4), 12
+    while signature in _CHUNKED and start + 8 <= size:
+        layout, samples = _CHUNKED[signature]
+        name, length = struct.unpack(layout, _read(file, start, 8))
+        start += 8
+        if name == samples:
+            rest = size - start - length
+            if rest < _SLACK_BYTES or _gives_no_length(length):
+                return _shortfall(length, size - start)
+            if _is_metadata(_read(file, start + length, 9), layout, rest):
+                return None
+            return f"the header declares only {length:,} of its {size - start:,} bytes of audio"
+        start += length + length % 2
     return None
 
 
-def _data_fault(file: BinaryIO, start: int, promised: int, present: int) -> str | None:
-    if promised in _NO_LENGTH or promised in _SOX_NO_LENGTH:
-        return None
-    if promised > present + _SLACK_BYTES:
-        return f"cut off: the header promises {promised:,} bytes of audio, but there are {present:,}"
-    if present > promised + _SLACK_BYTES and not _holds_metadata(file, start + promised, present - promised):
-        return f"the header declares only {promised:,} of its {present:,} bytes of audio"
-    return None
+def _is_metadata(head: bytes, layout: str, room: int) -> bool:
+    found = re.match(rb"(?s)\0?(?:ID3|APET|([\w ]{4}.{4}))", head)
+    return found is not None and (found[1] is None or struct.unpack(layout, found[1])[1] <= room)
 
 
-def _holds_metadata(file: BinaryIO, start: int, room: int) -> bool:
-    found = re.match(rb"(?s)\0?(?:ID3|APET|([\w ]{4})(.{4}))", _read(file, start, 9))
-    return found is not None and (found[1] is None or int.from_bytes(found[2], "little") <= room)
-
-
-def ogg_fault(file: BinaryIO) -> str | None:
-    """Ogg states no length, but marks its last page."""
-    size = file.seek(0, os.SEEK_END)
+def _ends_ogg_stream(file: BinaryIO, size: int) -> bool:
     tail = _read(file, max(0, size - 2 * _LONGEST_OGG_PAGE), size)
     page = tail[tail.rfind(b"OggS\0") :]
-    if len(page) > 26 and page[5] & _END_OF_STREAM:
-        body = 27 + page[26]
-        if len(page) >= body + sum(page[27:body]):
-            return None
-    return "cut off: the last page of the Ogg stream is missing"
+    if len(page) < 27 or not page[5] & _END_OF_STREAM:
+        return False
+    body = 27 + page[26]
+    return len(page) >= body + sum(page[27:body])

@@ -60,7 +60,7 @@ def _vamp_path(value: str) -> Iterator[None]:
 
 @cache
 def _library() -> str | None:
-    """The file that Chordino loads from. The host reads its path once in a process."""
+    """The file that Chordino loads from. The host remembers it for the rest of the process."""
     with _vamp_path(os.pathsep.join(plugin_folders())):
         from vamp import vampyhost
 

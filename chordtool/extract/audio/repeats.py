@@ -40,11 +40,14 @@ def _best_diagonals(products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         after, before, best = products[frame + width, width:], products[frame], likeness[frame]
         for other in range(frames):
             sums[other] = after[other] - before[other]
-        sums[max(0, frame - _REACH) : frame + _REACH + 1] = 0
         weakest = 0
         for other in range(1, frames - 1):
             value = sums[other]
-            if value > best[weakest] and 0 < sums[other - 1] <= value > sums[other + 1] > 0:
+            if (
+                value > best[weakest]
+                and sums[other - 1] <= value > sums[other + 1]
+                and abs(other - frame) > _REACH
+            ):
                 best[weakest], places[frame, weakest] = value, other
                 weakest = int(np.argmin(best))
     return places, likeness / np.float32(width)

@@ -44,11 +44,11 @@ class _Mixer:
         return self.weights.get(channels, np.full(channels, 1 / channels, np.float32)) @ samples
 
     def corrected(self) -> "_Mixer | None":
-        """A mixer that undoes opposite phase and a very low level, or None if there is neither."""
+        """A mixer that undoes opposite phase and an abnormal level, or None if there is neither."""
         weights = {channels: _signs(products) / channels for channels, products in self.products.items()}
         energy = sum(weights[count] @ products @ weights[count] for count, products in self.products.items())
         rms = np.sqrt(max(energy, 0) / self.count)
-        gain = _NORMAL_RMS / rms if 1e-12 < rms < _QUIET_RMS else 1
+        gain = _NORMAL_RMS / rms if 1e-12 < rms < _QUIET_RMS or rms > 1 else 1
         if gain == 1 and all(row.min() > 0 for row in weights.values()):
             return None
         return _Mixer({channels: (row * gain).astype(np.float32) for channels, row in weights.items()})
