@@ -2,12 +2,14 @@
 
 import json
 from array import array
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import compress, count, islice
+from operator import ne
+from struct import pack
 from typing import Any
 
 import numpy as np
@@ -53,19 +55,38 @@ class Collection:
     @classmethod
     def join(cls, parts: Sequence["Collection"]) -> "Collection":
         """All rows of all parts; equal ids are not merged."""
+        order, _ = _in_id_order(parts)
+        return cls._gather(parts, order)
+
+    @classmethod
+    def merge(cls, parts: Sequence["Collection"], without: Sequence[int] = ()) -> "Collection":
+        """Each id's last song, less some rows of the first part. Labels that fall out of use are dropped."""
+        order, ids = _in_id_order(parts)
+        is_last = np.ones(len(ids), bool)
+        is_last[:-1] = np.fromiter(map(ne, ids, islice(ids, 1, None)), bool)
+        del ids
+        merged = cls._gather(parts, order[is_last & ~np.isin(order, without)])
+        return merged if len(merged) == len(order) else merged._without_unused_labels()
+
+    @classmethod
+    def _gather(cls, parts: Sequence["Collection"], order: np.ndarray) -> "Collection":
+        """The rows in `order`, which counts through all the parts and is sorted by id."""
         labels = tuple(dict.fromkeys(label for part in parts for label in part.labels))
         if len(labels) > MAX_LABELS:
             raise ChordtoolError(_TOO_MANY_LABELS)
-        ids = Ragged.join([part.ids for part in parts])
+        bounds = offsets_of([len(part) for part in parts])
+        kept = np.zeros(bounds[-1], bool)
+        kept[order] = True
+        rows = [np.flatnonzero(mask) for mask in np.split(kept, bounds[1:-1])]
         return cls(
-            ids,
-            Ragged.join([part.fields for part in parts]),
-            np.concatenate([part.timed for part in parts]),
+            Ragged.join([part.ids for part in parts], rows),
+            Ragged.join([part.fields for part in parts], rows),
+            np.concatenate([part.timed for part in parts])[kept],
             labels,
-            Ragged.join([part._codes_into(labels) for part in parts]),
-            Ragged.join([part.starts for part in parts]),
-            Ragged.join([part.ends for part in parts]),
-            _sorted_order(ids.to_bytes()),
+            Ragged.join([part._codes_into(labels) for part in parts], rows),
+            Ragged.join([part.starts for part in parts], rows),
+            Ragged.join([part.ends for part in parts], rows),
+            (np.cumsum(kept) - 1)[order],
         )
 
     def __len__(self) -> int:
@@ -78,7 +99,7 @@ class Collection:
         return decode_id(self.ids[row].tobytes())
 
     def fields_of(self, row: int) -> dict[str, Any]:
-        return json.loads(self.fields[row].tobytes())
+        return json.loads(self.fields[row].tobytes().decode())
 
     def song(self, row: int) -> Song:
         labels = map(self.labels.__getitem__, self.codes[row].tolist())
@@ -91,6 +112,15 @@ class Collection:
         if position < len(self) and self.id(self.id_order[position]) == song_id:
             return int(self.id_order[position])
         return None
+
+    def rows_starting(self, prefix: str) -> np.ndarray:
+        """The rows whose ids begin so, in id order."""
+
+        def beginning(row: int) -> str:
+            return self.id(row)[: len(prefix)]
+
+        order = self.id_order
+        return order[bisect_left(order, prefix, key=beginning) : bisect_right(order, prefix, key=beginning)]
 
     @cached_property
     def id_ranks(self) -> np.ndarray:
@@ -116,8 +146,14 @@ class Collection:
         if labels[: len(self.labels)] == self.labels:
             return self.codes
         code_of = {label: code for code, label in enumerate(labels)}
-        recoded = np.array([code_of[label] for label in self.labels], np.uint16)
+        recoded = np.array([code_of.get(label, 0) for label in self.labels], np.uint16)
         return Ragged(recoded[self.codes.values], self.codes.offsets)
+
+    def _without_unused_labels(self) -> "Collection":
+        used = np.zeros(len(self.labels), bool)
+        used[self.codes.values] = True
+        labels = tuple(compress(self.labels, used))
+        return replace(self, labels=labels, codes=self._codes_into(labels))
 
 
 class CollectionBuilder:
@@ -135,11 +171,23 @@ class CollectionBuilder:
         return len(self._ids)
 
     def add(self, song: Song) -> None:
+        """Whole or not at all, even on Ctrl-C, so that the songs before it can still be saved."""
+        songs, chords, labels = len(self._ids), len(self._codes), len(self._code_of)
+        try:
+            self._append(song)
+        except BaseException:
+            del self._ids[songs:], self._fields[songs:], self._timed[songs:], self._lengths[songs:]
+            del self._codes[chords:], self._starts[chords:], self._ends[chords:]
+            self._code_of = defaultdict(count(labels).__next__, islice(self._code_of.items(), labels))
+            raise
+
+    def _append(self, song: Song) -> None:
         starts, ends, labels = zip(*song.chords, strict=True) if song.chords else ((), (), ())
         codes = list(map(self._code_of.__getitem__, labels))
         if len(self._code_of) > MAX_LABELS:
             raise ChordtoolError(_TOO_MANY_LABELS)
-        times = np.rint(np.array(starts + ends, np.float64) * 1000).astype(np.uint32).tobytes()
+        seconds = np.frombuffer(pack(f"{2 * len(codes)}d", *starts, *ends))
+        times = np.rint(seconds * 1000).astype(np.uint32).tobytes()
         self._codes.fromlist(codes)
         self._starts.frombytes(times[: len(times) // 2])
         self._ends.frombytes(times[len(times) // 2 :])
@@ -159,9 +207,14 @@ class CollectionBuilder:
             Ragged(np.asarray(self._codes), offsets),
             Ragged(np.asarray(self._starts), offsets),
             Ragged(np.asarray(self._ends), offsets),
-            _sorted_order(self._ids),
+            np.array(sorted(range(len(self)), key=self._ids.__getitem__), np.int64),
         )
 
 
-def _sorted_order(ids: list[bytes]) -> np.ndarray:
-    return np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)
+def _in_id_order(parts: Sequence[Collection]) -> tuple[np.ndarray, list[bytes]]:
+    """The rows of all parts sorted by id, and their ids. Each part is in order, so the sort only merges."""
+    ids = [song_id for part in parts for song_id in part.ids.to_bytes()]
+    firsts = offsets_of([len(part) for part in parts])
+    runs = np.concatenate([part.id_order + first for part, first in zip(parts, firsts, strict=False)])
+    order = sorted(runs.tolist(), key=ids.__getitem__)
+    return np.array(order, np.int64), [ids[row] for row in order]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -29,9 +30,11 @@ class Ragged:
         return cls(np.frombuffer(b"".join(rows), np.uint8), offsets_of([len(row) for row in rows]))
 
     @classmethod
-    def join(cls, parts: Sequence["Ragged"]) -> "Ragged":
-        values = np.concatenate([part.values for part in parts])
-        return cls(values, offsets_of(np.concatenate([part.lengths for part in parts])))
+    def join(cls, parts: Sequence["Ragged"], rows: Sequence[np.ndarray] | None = None) -> "Ragged":
+        """All rows of the parts, or the given `rows` of each."""
+        chosen = list(zip(parts, rows or [np.arange(len(part)) for part in parts], strict=True))
+        values = np.concatenate([piece for part, rows in chosen for piece in part._pieces(rows)])
+        return cls(values, offsets_of(np.concatenate([part.lengths[rows] for part, rows in chosen])))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -45,14 +48,18 @@ class Ragged:
 
     def to_bytes(self) -> list[bytes]:
         blob, bounds = self.values.tobytes(), self.offsets.tolist()
-        return [blob[bounds[row] : bounds[row + 1]] for row in range(len(self))]
+        return [blob[start:end] for start, end in pairwise(bounds)]
 
     def take(self, rows: ArrayLike) -> "Ragged":
-        """The given rows, in the given order. Runs of neighbours are copied in one piece."""
+        """The given rows, in the given order."""
         rows = np.asarray(rows, np.int64)
+        lengths = self.offsets[rows + 1] - self.offsets[rows]
+        return Ragged(np.concatenate(self._pieces(rows)), offsets_of(lengths))
+
+    def _pieces(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Views of the rows' values, a run of neighbours in one piece."""
         starts, ends = self.offsets[rows], self.offsets[rows + 1]
         opens_run = np.ones(len(rows), bool)
         opens_run[1:] = starts[1:] != ends[:-1]
         runs = zip(starts[opens_run].tolist(), ends[np.roll(opens_run, -1)].tolist(), strict=True)
-        pieces = [self.values[start:end] for start, end in runs]
-        return Ragged(np.concatenate([self.values[:0], *pieces]), offsets_of(ends - starts))
+        return [self.values[:0], *(self.values[start:end] for start, end in runs)]

@@ -1,7 +1,7 @@
 """Which reader a file goes to. Each is imported when first needed, as most runs need only one."""
 
 import os
-from typing import Literal
+from typing import Any, Literal
 
 from chordtool.errors import ReadError
 from chordtool.extract.audio import suffixes as audio
@@ -27,6 +27,20 @@ def suffix_of(path: str) -> str:
 
 def kind_of(path: str) -> Kind | None:
     return _KINDS.get(suffix_of(path))
+
+
+def options_that_matter(path: str, options: ExtractOptions) -> dict[str, Any]:
+    """Those, apart from the engine, that change this kind of file's chords."""
+    if suffix_of(path) == ".jams":
+        return {"annotator": options.annotator}
+    if kind_of(path) == "midi":
+        return {"midi_method": options.midi_method}
+    return {"beats": options.beats} if is_recording(path) else {}
+
+
+def is_recording(path: str) -> bool:
+    """The decoder goes by content, so it also gets the files whose names say nothing."""
+    return kind_of(path) in ("audio", None)
 
 
 def absolute(path: str) -> str:
@@ -72,5 +86,4 @@ def _read(path: str, options: ExtractOptions, plot: str | None) -> Song:
         return read_midi(path, options.midi_method)
     from chordtool.extract.audio.song import read_audio, read_chroma
 
-    # The decoder goes by content, so it also gets the files whose names say nothing.
     return read_chroma(path, plot) if _is_chroma(path) else read_audio(path, options, plot)

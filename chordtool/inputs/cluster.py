@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Any
@@ -23,7 +24,9 @@ class Cluster:
             from distributed import Client
         except ImportError:
             raise ChordtoolError("--scheduler needs Dask: pip install 'chordtool[cluster]'") from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # Failures are raised instead.
+        # What matters is raised; the rest would be noise on standard error.
+        logging.getLogger("distributed").handlers[:] = [logging.NullHandler()]
+        warnings.filterwarnings("ignore", module="distributed")
         self._address = address
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -39,7 +42,7 @@ class Cluster:
 
         try:
             # One opaque argument: Dask looks into tuples and lists, and rebuilds them.
-            future = self._client.submit(_Call(function, item), key=None, pure=False)
+            future = self._client.submit(_Call(function, item), pure=False)
             self._wait(future)
             result, error = future.result()
         except KilledWorker:

@@ -12,7 +12,7 @@ from chordtool.errors import ChordtoolError, InputError, ReadError
 from chordtool.extract.files import absolute, kind_of, read_error, suffix_of
 from chordtool.formats.stream import parse_song, read_lines
 from chordtool.inputs.source import Version
-from chordtool.inputs.walk import File
+from chordtool.inputs.walk import File, Folder
 from chordtool.song import Song
 from chordtool.store.stamp import SIGNATURE
 
@@ -20,11 +20,8 @@ OnSkip = Callable[[InputError], None]
 
 STANDARD_INPUT = "standard input"
 _STREAM_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
+_RECORD_START = re.compile(rb"\s*(\{|\[\s*(\{|$))")
 _LONGEST_PATH = 4096
-
-
-class Folder(NamedTuple):
-    path: str
 
 
 class Stream(NamedTuple):
@@ -92,7 +89,12 @@ def _file_songs(path: str, on_skip: OnSkip) -> Iterator[Song]:
 
 
 def _parsed(lines: Iterable[tuple[int, bytes]], origin: str, on_skip: OnSkip) -> Iterator[Song]:
-    for number, line in lines:
+    for place, (number, line) in enumerate(lines):
+        if place == 0 and line.strip() in (b"{", b"["):
+            on_skip(
+                InputError(origin, "is indented JSON: a stream has a song a line, as jq -c writes", number)
+            )
+            return
         try:
             yield parse_song(line, origin, number)
         except InputError as error:
@@ -108,10 +110,6 @@ def piped_lines(file: IO[bytes], origin: str, on_skip: OnSkip, null: bool) -> It
     return chain([first], lines)
 
 
-def is_record(line: bytes) -> bool:
-    return line.lstrip().startswith(b"{") and (b"\0" in line or not os.path.lexists(line))
-
-
 def _piped(pipe: str | int, origin: str, on_skip: OnSkip, null: bool) -> Iterator[Entry]:
     """The first song or real path settles which the pipe carries, so a damaged song never opens a file."""
     # Not sys.stdin's own buffer: Python aborts if it exits while a thread waits on that.
@@ -119,7 +117,7 @@ def _piped(pipe: str | int, origin: str, on_skip: OnSkip, null: bool) -> Iterato
         lines = piped_lines(file, origin, on_skip, null)
         has_paths = False
         for number, line in lines:
-            if not has_paths and is_record(line):
+            if not has_paths and _RECORD_START.match(line) and not os.path.lexists(line):
                 yield Stream(_parsed(chain([(number, line)], lines), origin, on_skip))
                 return
             if b"\0" in line:

@@ -30,14 +30,19 @@ def by_name(songs: Iterable[Song]) -> dict[str, Song]:
     """A name is the path below the folder given, or else the ids' common folder, less the extension."""
     songs = list(songs)
     folders = [folder_of(song) for song in songs]
-    common = os.path.commonprefix([song.id for song, known in zip(songs, folders, strict=True) if not known])
-    common = common[: common.rfind("/") + 1]
+    common = common_folder([song.id for song, known in zip(songs, folders, strict=True) if not known])
     named: dict[str, Song] = {}
     for song, folder in zip(songs, folders, strict=True):
         name = without_extension(song.id.removeprefix(as_prefix(folder) if folder else common))
         if named.setdefault(name, song) is not song:
             raise ChordtoolError(f"two songs have the name '{name}': {named[name].id} and {song.id}")
     return named
+
+
+def common_folder(ids: list[str]) -> str:
+    """With its closing slash, or empty. Ids need not be paths, which `commonpath` would insist on."""
+    shared = os.path.commonprefix(ids)  # noqa: RUF071
+    return shared[: shared.rfind("/") + 1]
 
 
 def folder_of(song: Song) -> str | None:

@@ -1,7 +1,7 @@
 """One parallel map, for this machine's cores and for a cluster."""
 
 import threading
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
@@ -13,8 +13,6 @@ from chordtool.threads import core_count
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_LEAD = 256  # how many items each worker may finish ahead of a slow one
-
 
 def ordered_map(
     function: Callable[[Item], Result],
@@ -22,6 +20,7 @@ def ordered_map(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
+    lead: int = 256,
     here: Callable[[Item], bool] = lambda item: False,
     on_lost: Callable[[Item, WorkerLost], Result] | None = None,
     on_done: Callable[[Result], None] | None = None,
@@ -31,15 +30,16 @@ def ordered_map(
     Calls run in `jobs` processes, or on the cluster at `scheduler`, so they must pickle. Items that
     `here` picks run in this process. `on_lost` gives the result of an item whose worker crashed or
     hung. `on_done` is shown each worker's result at once, out of order, on another thread.
+    Each worker may get `lead` items ahead of the result that is due.
     """
-    workers: Sequence[Worker | Cluster]
+    workers: list[Worker | Cluster]
     if scheduler:
         cluster = Cluster(scheduler)
         workers = [cluster] * (jobs or cluster.width())
     else:
         jobs = jobs or core_count()
         workers = [Worker(slowdown=max(1, jobs / core_count())) for _ in range(jobs)]
-    run = _Run(function, items, here, on_lost, on_done, _LEAD * len(workers))
+    run = _Run(function, items, here, on_lost, on_done, lead * len(workers))
     try:
         for worker in workers:
             threading.Thread(target=run.drive, args=(worker,), daemon=True).start()

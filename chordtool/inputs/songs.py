@@ -8,9 +8,9 @@ from itertools import groupby
 from chordtool.errors import InputError
 from chordtool.extract.audio.plugin import resolve_engine
 from chordtool.extract.options import ExtractOptions
-from chordtool.inputs.entries import Entry, Folder, OnSkip, Stored, Stream, entries_of
+from chordtool.inputs.entries import Entry, OnSkip, Stored, Stream, entries_of
 from chordtool.inputs.extraction import Task, extract_all
-from chordtool.inputs.walk import File, walk
+from chordtool.inputs.walk import File, Folder, walk
 from chordtool.song import Song
 
 
@@ -45,7 +45,7 @@ def read_songs(
 
     def tasks(entries: Iterable[Entry]) -> Iterator[Task | InputError]:
         for entry in entries:
-            found = list(walk(entry.path)) if isinstance(entry, Folder) else [entry]
+            found: list[Entry] = list(walk(entry.path)) if isinstance(entry, Folder) else [entry]
             progress.found(len(found))
             for file in found:
                 assert isinstance(file, File | InputError)
@@ -72,6 +72,7 @@ def holds_songs(entry: Entry) -> bool:
 def songs_in(entry: Entry) -> Iterable[Song]:
     if isinstance(entry, Stream):
         return entry.songs
+    assert isinstance(entry, Stored)
     from chordtool.store.file import read_store
 
     return read_store(entry.path).songs

@@ -22,6 +22,10 @@ class File(NamedTuple):
     version: Version
 
 
+class Folder(NamedTuple):
+    path: str
+
+
 def is_hidden(name: str) -> bool:
     return name.startswith(".") or name in _SYSTEM_NAMES
 

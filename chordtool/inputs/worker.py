@@ -43,10 +43,10 @@ class Worker:
     def call(self, function: Callable[[Any], Any], item: Any) -> Any:
         request = pickle.dumps((function, item), pickle.HIGHEST_PROTOCOL)
         for _ in range(2):  # The first death may be no fault of this item's.
-            if self._process is None:
-                self._start()
             if self._abandoned:
                 raise WorkerLost("its worker was stopped")
+            if self._process is None:
+                self._start()
             try:
                 self._connection.send_bytes(request)
                 kind, value = self._answer()

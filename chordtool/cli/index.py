@@ -1,0 +1,83 @@
+"""Add songs to a store, or bring it up to date.
+
+Usage:
+  chordtool index [options] [--] STORE [INPUT...]
+
+An INPUT is a file, a folder, a song stream, another store, or - for standard input, which is the
+default. Of a folder, only new and changed files are read, and the songs of deleted ones leave the
+store. The store remembers its folders, its engine and the options that they were read with.
+
+Options:
+  --update             Rescan the folders that the store remembers.
+  --prune              Remove songs even if their folder is missing, unreadable or empty, or many are gone.
+  --retry-failed       Try again the files that could not be decoded.
+  --reextract          Read every file of the store again. With --engine, change the store's engine.
+  --remove             Take out each INPUT: an id, a file, a folder, or the songs of a stream.
+  --dry-run            List what would change, and change nothing.
+  --json               List it as JSON Lines.
+{extraction}\
+  --no-beats           Stop using --beats.
+  -h, --help           Show this text.
+"""
+
+import signal
+
+from chordtool.cli.arguments import Arguments
+from chordtool.cli.inputs import EXTRACTION_OPTIONS, chosen_options, inputs_argument, pool_arguments
+from chordtool.cli.output import write_table
+from chordtool.errors import UsageError
+
+__doc__ = __doc__.format(extraction=EXTRACTION_OPTIONS)
+
+_RESCAN_FLAGS = ("--update", "--prune", "--retry-failed", "--reextract")
+
+
+def run(arguments: Arguments) -> int:
+    options, pool = chosen_options(arguments), pool_arguments(arguments)
+    if arguments["--no-beats"]:
+        if arguments["--beats"]:
+            raise UsageError("--beats and --no-beats contradict each other")
+        options["beats"] = False
+    flags = {flag[2:].replace("-", "_"): arguments[flag] for flag in _RESCAN_FLAGS}
+    if arguments["--remove"] and (options or any(flags.values())):
+        raise UsageError("--remove takes no option that is for reading files")
+    # These make sense only of folders, so alone they mean the remembered ones.
+    flags["update"] |= any(flags.values()) and not arguments["INPUT"]
+    inputs = inputs_argument(arguments) if arguments["INPUT"] or not flags["update"] else []
+
+    from chordtool.cli.progress import Bar
+    from chordtool.indexing.index import index
+    from chordtool.indexing.removal import remove
+    from chordtool.indexing.rescan import Change
+
+    _save_work_when_terminated()
+    store = arguments["STORE"]
+    changes: list[Change] = []
+    preview = changes.append if arguments["--dry-run"] else None
+    try:
+        with Bar() as bar:
+            if arguments["--remove"]:
+                remove(store, inputs, on_skip=bar.skip, null=pool["null"], preview=preview)
+            else:
+                index(
+                    store,
+                    inputs,
+                    on_skip=bar.skip,
+                    options=options,
+                    preview=preview,
+                    progress=bar,
+                    **flags,
+                    **pool,
+                )
+    finally:
+        write_table(Change._fields, map(Change._asdict, changes), arguments["--json"])
+    return bar.skips.status
+
+
+def _save_work_when_terminated() -> None:
+    def leave(number: int, frame: object) -> None:
+        raise SystemExit(128 + number)
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:  # As nohup may have set it otherwise.
+            signal.signal(number, leave)

@@ -1,0 +1,65 @@
+import json
+import os
+
+import mir_eval
+
+from fixtures.synthesis import write_song
+
+
+def stream(*ids):
+    return "".join(json.dumps({"id": song_id, "chords": [[0, 1, "C:maj"]]}) + "\n" for song_id in ids)
+
+
+def files_in(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
+def test_a_bad_file_is_named_a_cut_one_flagged_and_the_rest_go_on(tmp_path, chordtool):
+    for name in ("a.flac", "c.wav"):
+        write_song(tmp_path / name, ["Am", "F", "C", "G"])
+    (tmp_path / "b.mp3").write_text("not audio")
+    os.truncate(tmp_path / "c.wav", (tmp_path / "c.wav").stat().st_size // 2)
+    done = chordtool("extract", tmp_path, status=3)
+    whole, cut = map(json.loads, done.stdout.splitlines())
+    assert [label for _, _, label in whole["chords"] if label != "N"] == ["A:min", "F:maj", "C:maj", "G:maj"]
+    assert (whole["source"]["folder"], cut["id"]) == (str(tmp_path), f"{tmp_path}/c.wav")
+    assert [line.split(": ")[1] for line in done.stderr.splitlines()] == [f"{tmp_path}/b.mp3", cut["id"]]
+
+
+def test_a_missing_plugin_stops_the_run_with_one_message(tmp_path, chordtool):
+    for name in ("a.wav", "b.wav"):
+        write_song(tmp_path / name, ["C"])
+    done = chordtool("extract", "--engine=chordino", tmp_path, env={"VAMP_PATH": "/nowhere"}, status=1)
+    assert done.stderr.count("\n") == 1 and "/nowhere" in done.stderr
+
+
+def test_out_mirrors_the_folder_and_can_be_run_again(tmp_path, chordtool):
+    music, out = tmp_path / "music", tmp_path / "out"
+    (music / "album").mkdir(parents=True)
+    (music / "album/a.txt").write_text("0\t1\tG\n")
+    for label in ("C:maj", "D:min"):
+        (music / "album/a.lab").write_text(f"0 2 {label}\n")
+        assert chordtool("extract", music, "--format=lab", f"--out={out}").stdout == ""
+        assert files_in(out) == ["album/a.lab", "album/a.txt.lab"]
+        assert mir_eval.io.load_labeled_intervals(str(out / "album/a.lab"))[1] == [label]
+
+
+def test_no_id_writes_outside_the_folder(tmp_path, chordtool):
+    out = tmp_path / "deep/out"
+    out.mkdir(parents=True)
+    (tmp_path / "precious").write_text("kept")
+    (out / "link").symlink_to(tmp_path)
+    (out / "direct.jams").symlink_to(tmp_path / "precious")
+    ids = ["../../up", f"{tmp_path}/abs", "..", "nul\0", "\ud800", "x" * 999, "direct", "/a/same", "/b/same"]
+    done = chordtool("extract", "--format=jams", f"--out={out}", input=stream(*ids, "link/x"), status=3)
+    assert done.stderr.count("\n") == 1 and "link/x" in done.stderr
+    assert len(files_in(out)) == len(ids) == len(files_in(tmp_path)) - 1
+    assert (tmp_path / "precious").read_text() == "kept"
+
+
+def test_no_input_is_written_over(tmp_path, chordtool):
+    (tmp_path / "a.csv").write_text("0,1,G\n")
+    (tmp_path / "a.lab").write_text("# mine\n0 1 C\n")
+    chordtool("extract", tmp_path, f"--out={tmp_path}", status=3)
+    chordtool("extract", f"--out={tmp_path}", input=stream("a", f"{tmp_path}/a.lab"), status=3)
+    assert (tmp_path / "a.lab").read_text() == "# mine\n0 1 C\n"
