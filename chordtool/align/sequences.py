@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -24,14 +23,13 @@ def changes(collection: Collection, symbol_of_label: np.ndarray, rows: np.ndarra
 def sampled(
     collection: Collection,
     symbol_of_label: np.ndarray,
-    step_ms: int = 1000,
+    step_ms: int | np.ndarray = 1000,
     rows: np.ndarray | None = None,
-    untimed_step_ms: int = 1000,
 ) -> Ragged:
-    """The symbol in the middle of each step of time."""
-    columns = collection.codes.values, collection.starts.values, collection.ends.values, collection.timed
-    arguments = *columns, _as_table(symbol_of_label), step_ms, untimed_step_ms
-    return _sequences(_samples, arguments, collection, rows)
+    """The symbol in the middle of each step of time. Each row may have its own step."""
+    steps = np.full(len(collection if rows is None else rows), step_ms, np.uint32)
+    columns = collection.codes.values, collection.starts.values, collection.ends.values
+    return _sequences(_samples, (*columns, _as_table(symbol_of_label)), collection, rows, steps)
 
 
 def change_chords(collection: Collection, symbol_of_label: np.ndarray, row: int) -> np.ndarray:
@@ -56,7 +54,11 @@ def _as_table(symbol_of_label: np.ndarray) -> np.ndarray:
 
 
 def _sequences(
-    write: Callable[..., None], arguments: tuple[Any, ...], collection: Collection, rows: np.ndarray | None
+    write: Callable[..., None],
+    arguments: tuple[np.ndarray, ...],
+    collection: Collection,
+    rows: np.ndarray | None,
+    *by_row: np.ndarray,
 ) -> Ragged:
     """Runs `write` once to count and once to fill, so that nothing is allocated twice."""
     picked = np.arange(len(collection)) if rows is None else np.ascontiguousarray(rows, np.int64)
@@ -64,8 +66,8 @@ def _sequences(
 
     def run(values: np.ndarray, offsets: np.ndarray) -> None:
         def piece(start: int, stop: int) -> None:
-            part = slice(start, stop)
-            write(*arguments, collection.codes.offsets, picked[part], lengths[part], offsets[part], values)
+            parts = (array[start:stop] for array in (*by_row, picked, lengths, offsets))
+            write(*arguments, collection.codes.offsets, *parts, values)
 
         map_ranges(piece, len(picked), _SONGS_A_PIECE)
 
@@ -109,18 +111,16 @@ def _samples(
     codes: np.ndarray,
     starts: np.ndarray,
     ends: np.ndarray,
-    timed: np.ndarray,
     symbol_of_label: np.ndarray,
-    step_ms: int,
-    untimed_step_ms: int,
     chord_offsets: np.ndarray,
+    steps: np.ndarray,
     rows: np.ndarray,
     lengths: np.ndarray,
     offsets: np.ndarray,
     values: np.ndarray,
 ) -> None:
     for index, row in enumerate(rows):
-        step = np.uint32(step_ms if timed[row] else untimed_step_ms)
+        step = steps[index]
         rounding = np.uint32((step - 1) // 2)
         count = 0
         for chord in range(chord_offsets[row], chord_offsets[row + 1]):
