@@ -18,7 +18,7 @@ SCALE = 4  # before rounding
 
 def main():
     evidence, keys = [], []
-    for song in single_key_songs(DATA / "billboard"):
+    for song in single_key_songs(DATA / "billboard", print):
         if song.split == "train":
             timed, changes = summary(song.chords, song.durations), song.changes()
             evidence += [key_evidence(*timed), key_evidence(*summary(changes, np.ones(len(changes))))]

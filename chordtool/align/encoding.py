@@ -7,7 +7,6 @@ import numpy as np
 from chordtool.align.scoring import ROUNDING, Scoring
 from chordtool.align.sequences import changes, sampled
 from chordtool.collection import Collection
-from chordtool.errors import UsageError
 from chordtool.harmony.alphabets import simplify_chord
 from chordtool.harmony.chord import Chord
 from chordtool.harmony.distances import consonance_similarity, harte_similarity, tps_similarity
@@ -25,9 +24,6 @@ class Encoded:
     sequences: Ragged  # uint16, into `chords`
     chords: tuple[Chord, ...]
     key_shifts: np.ndarray  # semitones, 0 to 11, that each song was moved up; zeros but for TPS
-
-    def take(self, rows: np.ndarray) -> "Encoded":
-        return Encoded(self.sequences.take(rows), self.chords, self.key_shifts[rows])
 
 
 def encode(collection: Collection, scoring: Scoring) -> Encoded:
@@ -65,11 +61,6 @@ def scaled(similarity: np.ndarray, scoring: Scoring) -> np.ndarray:
 
 def substitution(query: Encoded, songs: Encoded, scoring: Scoring) -> np.ndarray:
     """The matrices of `Costs`, int32[12, query symbols, song symbols]."""
-    longest = min(int(side.sequences.lengths.max(initial=0)) for side in (query, songs))
-    if scoring.match * longest >= 2**30:
-        raise UsageError(
-            f"the multiplier is too large for songs of {longest:,} chords: scores would overflow"
-        )
     return scaled(similarities(query.chords, songs.chords, scoring.distance), scoring)
 
 

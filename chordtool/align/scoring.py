@@ -14,7 +14,7 @@ CHOICES: dict[str, Collection[str]] = {
     "sequence": ("changes", "timed"),
     "alphabet": ALPHABETS,
 }
-LARGEST_NUMBER = 1_000_000  # so that scores can be 32-bit integers
+LARGEST_NUMBER = 1_000_000  # so that a matrix fits 32-bit integers
 # A half rounds up, even where floating point leaves it a hair short.
 ROUNDING = 0.5 + 1e-9
 

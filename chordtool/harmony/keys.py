@@ -14,12 +14,10 @@ from chordtool.song import Song
 
 # What speaks for a major key (first row) and a minor one, as `python -m training.key_weights` fits it:
 # the major triads on each semitone above the tonic, the minor ones, and opening and closing on the tonic.
-WEIGHTS = np.array(
-    [
-        [35, -9, -16, -5, -2, 14, -2, 10, 11, 5, -10, -12, -3, -2, 6, 4, 10, 7, 2, -10, -3, 10, -10, -10, 29, 7],
-        [-5, -19, -3, 2, 2, 0, -8, 12, 9, -6, 1, -6, 36, -8, -4, -6, -4, 9, -11, 2, -3, 1, -9, -2, 30, 8],
-    ]
-)  # fmt: skip
+WEIGHTS = np.array([
+    [36, -9, -15, -5, -2, 14, -2, 11, 11, 4, -10, -12, -3, -2, 6, 4, 10, 7, 2, -10, -3, 11, -10, -11, 29, 6],
+    [-7, -19, -5, 3, 1, -1, -7, 13, 10, -5, 2, -6, 37, -7, -9, -5, -2, 8, -11, 3, -2, -2, -9, -1, 30, 10],
+])  # fmt: skip
 
 
 def triad_of(chord: Chord) -> int:

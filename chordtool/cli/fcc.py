@@ -1,0 +1,67 @@
+"""Score all pairs of songs, or correlate two annotations of them.
+
+Usage:
+  chordtool fcc [options] [--] INPUT
+  chordtool fcc [options] [--] TRUTH EXTRACTED
+
+With one INPUT (a folder, a song stream, a store, or - for standard input), writes id_a, id_b and score
+for every pair, in order of id. With two, scores all pairs in each and reports how well they agree.
+The scoring is freedman unless another is given. With a scheduler, the cluster also does the scoring.
+"""
+
+import json
+import sys
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from chordtool.align.scoring import PRESETS
+from chordtool.cli.arguments import Arguments
+from chordtool.cli.correlating import REPORT_TEXT, read_input, read_paired, write_report
+from chordtool.cli.inputs import EXTRACTION_OPTIONS
+from chordtool.cli.output import Skips, printable
+from chordtool.cli.scoring import SCORING_OPTIONS, scoring_argument
+
+__doc__ += f"""{REPORT_TEXT}
+Options:
+  --json               Write JSON Lines.
+{EXTRACTION_OPTIONS}\
+  -h, --help           Show this text.
+{SCORING_OPTIONS}"""
+
+
+def run(arguments: Arguments) -> int:
+    scoring, skips = scoring_argument(arguments) or PRESETS["freedman"], Skips()
+    if arguments["INPUT"] is None:
+        collections = read_paired(arguments, skips)
+        from chordtool.experiments.tasks import Fcc
+
+        write_report(Fcc(*collections, arguments["--scheduler"]).report(scoring), arguments["--json"])
+    else:
+        songs = read_input(arguments, "INPUT", skips)
+        from chordtool.collection import Collection
+        from chordtool.experiments.pairs import all_pairs
+
+        _write_pairs(*all_pairs(Collection.of(songs), scoring, arguments["--scheduler"]), arguments["--json"])
+    return skips.status
+
+
+def _write_pairs(ids: list[str], rows: Iterable[Any], as_json: bool) -> None:
+    """The table that `write_table` would give, but streamed, with each id and score formatted only once."""
+    ending = "}\n" if as_json else "\n"
+    if as_json:
+        texts = list(map(json.dumps, ids))
+        firsts = [f'{{"id_a": {text}, "id_b": ' for text in texts]
+        seconds = [f'{text}, "score": ' for text in texts]
+    elif sys.stdout.isatty() and len(ids) > 1:
+        texts = ["id_a", "id_b", *map(printable, ids)]
+        width = max(map(len, texts)) + 2
+        print(f"{'id_a':{width}}{'id_b':{width}}score")
+        firsts = seconds = [text.ljust(width) for text in texts[2:]]
+    else:
+        firsts = seconds = [printable(text, pipe=True) + "\t" for text in ids]
+    cell = lru_cache(2**16)(lambda score: f"{score}{ending}")
+    for row, scores in enumerate(rows):
+        parts = [firsts[row]] * (3 * len(scores))
+        parts[1::3], parts[2::3] = seconds[row + 1 :], map(cell, scores.tolist())
+        sys.stdout.write("".join(parts))
