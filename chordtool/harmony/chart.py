@@ -9,10 +9,9 @@ _SUFFIXES = {"maj": "", "maj6": "6", "hdim7": "m7b5", "minmaj7": "mMaj7"}
 def chart_name(label: str) -> str:
     chord, _, bass = label.partition("/")
     root, _, quality = chord.partition(":")
-    shorthand, bracket, degrees = quality.partition("(")
-    if bracket and (not shorthand or "*" in degrees or not shorthand[-1].isdigit()):
-        return label  # `C:(1,3)` or `C:maj(9)` would read as another chord.
-    name = root + _SUFFIXES.get(shorthand, shorthand.replace("min", "m")) + bracket + degrees
+    if "(" in quality:  # On a chart, `C(1,3)` or `C9(b9)` would mean another chord.
+        return label
+    name = root + _SUFFIXES.get(quality, quality.replace("min", "m"))
     return f"{name}/{_note_above(root, bass)}" if bass and semitones(bass) else name
 
 
