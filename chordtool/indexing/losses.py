@@ -54,13 +54,13 @@ class Losses:
                 moved[match.path] = (
                     left.pop(match.known.path) if match.known.path in left else left.popitem()[1]
                 )
-        left = _song_paths(moved.values())
+        old_paths = _song_paths(moved.values())
 
         @cache
         def is_believed(obstacle: Obstacle | None) -> bool:
             """A few copies of songs on an absent drive are not that drive's library in a new place."""
             held = self._catalogue.songs_below(obstacle[0]) if obstacle else 0
-            return not obstacle or not held or _count_below(left, obstacle[0]) > held / 2
+            return not obstacle or not held or _count_below(old_paths, obstacle[0]) > held / 2
 
         return {
             path: old for path, old in moved.items() if is_believed(self._obstacle(os.path.dirname(old.path)))

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Any
+from uuid import uuid4
 
 from chordtool import __version__
 from chordtool.errors import ChordtoolError
@@ -25,7 +26,8 @@ class Cluster:
         except ImportError:
             raise ChordtoolError("--scheduler needs Dask: pip install 'chordtool[cluster]'") from None
         # What matters is raised; the rest would be noise on standard error.
-        logging.getLogger("distributed").handlers[:] = [logging.NullHandler()]
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).handlers[:] = [logging.NullHandler()]
         warnings.filterwarnings("ignore", module="distributed")
         self._address = address
         try:
@@ -42,9 +44,8 @@ class Cluster:
 
         try:
             # One opaque argument: Dask looks into tuples and lists, and rebuilds them.
-            future = self._client.submit(_Call(function, item), pure=False)
-            self._wait(future)
-            result, error = future.result()
+            future = self._client.submit(_Call(function, item), key=f"chordtool-{uuid4().hex}")
+            result, error = self._result(future)
         except KilledWorker:
             raise WorkerLost("the cluster lost every worker that tried it") from None
         except ChordtoolError:
@@ -62,14 +63,11 @@ class Cluster:
     def abandon(self) -> None:
         self._client.close()
 
-    def _wait(self, future: Any) -> None:
-        from distributed import wait
-
+    def _result(self, future: Any) -> Any:
         deserted = False
         while True:
             try:
-                wait([future], _WAIT_FOR_WORKERS_SECONDS / 2)
-                return
+                return future.result(_WAIT_FOR_WORKERS_SECONDS / 2)
             except TimeoutError:
                 was_deserted, deserted = deserted, not self._client.nthreads()
                 if deserted and was_deserted:

@@ -14,16 +14,19 @@ def files_in(folder):
     return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
 
 
-def test_a_bad_file_is_named_a_cut_one_flagged_and_the_rest_go_on(tmp_path, chordtool):
+def test_bad_files_are_named_and_the_rest_go_on(tmp_path, chordtool):
     for name in ("a.flac", "c.wav"):
         write_song(tmp_path / name, ["Am", "F", "C", "G"])
     (tmp_path / "b.mp3").write_text("not audio")
     os.truncate(tmp_path / "c.wav", (tmp_path / "c.wav").stat().st_size // 2)
     done = chordtool("extract", tmp_path, status=3)
-    whole, cut = map(json.loads, done.stdout.splitlines())
+    [whole] = map(json.loads, done.stdout.splitlines())
     assert [label for _, _, label in whole["chords"] if label != "N"] == ["A:min", "F:maj", "C:maj", "G:maj"]
-    assert (whole["source"]["folder"], cut["id"]) == (str(tmp_path), f"{tmp_path}/c.wav")
-    assert [line.split(": ")[1] for line in done.stderr.splitlines()] == [f"{tmp_path}/b.mp3", cut["id"]]
+    assert whole["source"]["folder"] == str(tmp_path)
+    assert [line.split(": ")[1] for line in done.stderr.splitlines()] == [
+        f"{tmp_path}/b.mp3",
+        f"{tmp_path}/c.wav",
+    ]
 
 
 def test_a_missing_plugin_stops_the_run_with_one_message(tmp_path, chordtool):
