@@ -9,18 +9,19 @@ from chordtool.formats.text import Line, numbered_lines
 BLANKS = " "  # as a separator: any run of spaces and tabs
 SEPARATORS = ("\t", ";", "|", ",", BLANKS)
 HEAD_LINES = 200  # in which the first row must come
-_LONGEST_ROW = 5_000
+LONGEST_ROW = 5_000  # characters
 _RULING = " \t\xa0,;|\"'-=_:+"
 
 
 def table_lines(text: str) -> Iterator[Line]:
     """Leaves out a spreadsheet's empty rows and the rules drawn under a header."""
-    return (line for line in numbered_lines(text) if line[1].strip(_RULING))
+    lines = ((number, line[: LONGEST_ROW + 1]) for number, line in numbered_lines(text))
+    return (line for line in lines if line[1].strip(_RULING))
 
 
 def split_cells(line: str, separator: str) -> list[str]:
     """Cells without their quotes and padding. A line too long to be a row has none."""
-    if len(line) > _LONGEST_ROW:
+    if len(line) > LONGEST_ROW:
         return []
     if separator == BLANKS:
         return line.replace('"', "").split()

@@ -7,8 +7,8 @@ from typing import Any
 from chordtool.errors import InputError, UsageError
 from chordtool.formats.text import numbered_lines
 from chordtool.harmony.alphabets import simplify_label
-from chordtool.harmony.charts import HEADINGS, Player
 from chordtool.harmony.labels import to_harte, try_harte
+from chordtool.harmony.player import HEADINGS, Player
 from chordtool.limits import MAX_CHORDS
 from chordtool.song import Span
 

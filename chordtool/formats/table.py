@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice, pairwise
 
 from chordtool.errors import InputError, NotMusicError
-from chordtool.formats.cells import BLANKS, HEAD_LINES, table_lines
+from chordtool.formats.cells import BLANKS, HEAD_LINES, LONGEST_ROW, table_lines
 from chordtool.formats.layout import Layout, find_layout
 from chordtool.formats.rows import is_comment, label_text, row_cells, seconds
 from chordtool.formats.spans import Row, RowError, tidy_spans, too_many_chords
@@ -82,6 +82,8 @@ def _cells(line: str, layout: Layout) -> list[str]:
 
 def _row(line: Line, layout: Layout) -> Row:
     number = line[0]
+    if len(line[1]) > LONGEST_ROW:
+        raise RowError(f"the row is longer than {LONGEST_ROW:,} characters", number)
     cells = _cells(line[1], layout)
     start = end = _time(cells[layout.start], number) / layout.per_second[0]
     if layout.end is not None:

@@ -8,7 +8,7 @@ from chordtool.harmony.harte import degree_number, mask_of_degrees, semitones
 from chordtool.harmony.labels import LabelError, nearest_suffix
 from chordtool.harmony.spellings import suffix_degrees
 
-NUMERAL_START = "[b#]{0,2}[IViv]"
+NUMERAL_START = "(?:bb?|[#]{1,2})?[IViv]"
 _STEPS = ("I", "II", "III", "IV", "V", "VI", "VII")
 _LOWER_IN_MINOR = ("III", "VI", "VII")
 _NUMERAL = re.compile(r"(?P<accidental>b{0,2}|#{1,2})(?P<step>[IViv]+)(?P<suffix>.*)")

@@ -3,10 +3,10 @@
 import re
 
 from chordtool.errors import UsageError
-from chordtool.harmony.charts import Player
 from chordtool.harmony.chord import Chord
 from chordtool.harmony.labels import LabelError, parse_label, try_harte
 from chordtool.harmony.numerals import is_numeral, read_numerals
+from chordtool.harmony.player import Player
 from chordtool.limits import MAX_PROGRESSION_CHORDS, MAX_PROGRESSION_LENGTH
 
 

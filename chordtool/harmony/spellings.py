@@ -69,7 +69,8 @@ def respell(text: str) -> str | None:
     else:
         bass = semitones(name["bass_degree"] or "1")
     suffix = name["suffix"].replace(" ", "")
-    if suffix.startswith(":") and read_harte(root + suffix.lower()) and not re.match(r":M(\d|\(|$)", suffix):
+    # Harte's syntax in all but letter case or the bass.
+    if re.fullmatch(":[^/]*", suffix) and read_harte(root + suffix.lower()):
         return root + suffix.lower() + "".join(write_harte(root, {"1"}, bass).partition("/")[1:])
     degrees = suffix_degrees(re.sub("^:(?=.)", "", suffix))
     return None if degrees is None else write_harte(root, degrees, bass)

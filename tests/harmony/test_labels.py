@@ -127,7 +127,7 @@ def test_a_slip_is_named_with_a_suggestion(text, meant):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "C:", "C/", "C:maj()x", "C:maj(14)", "7", "Cb#", "C" + "b" * 200, "Bad"]
+    "text", ["", "C:", "C/", "C:maj()x", "C:maj(14)", "7", "Cb#", "C:7/9/E", "C" + "b" * 200, "Bad"]
 )
 def test_refused(text):
     with pytest.raises(LabelError, match="is not a chord"):

@@ -74,6 +74,7 @@ def test_meaning(text, names):
         ("C/G/Am/F", "'C/G/Am/F' is not a chord"),
         ("AmFCG", "'AmFCG' is not a chord"),
         ("C ? G", "'\\?' is not a chord"),
+        ("I #bII", "'#bII' is not a chord"),
         ("C G in A", "'in' is not a chord"),
         ("1 5 6m 4", "Roman numerals"),
         ("C IV G", "use one kind"),
