@@ -51,7 +51,7 @@ class _Header(NamedTuple):
 
 def find_layout(head: Sequence[Line], is_label: IsLabel) -> Layout | None:
     """Lines above the header, or above the first row, are a title."""
-    rows = [line for line in head if re.search(r"\d", line[1]) and not is_comment(line[1])]
+    rows = [line for line in head if not is_comment(line[1])]
     guess = _by_vote(rows, is_label)
     above_rows = [line for line in head if not guess or line[0] < guess.first_line]
     headers = list(islice(filter(None, map(_read_header, reversed(above_rows))), _VOTERS))
@@ -137,7 +137,7 @@ def _by_vote(rows: Sequence[Line], is_label: IsLabel) -> Layout | None:
 def _guesses(rows: Sequence[Line], is_label: IsLabel) -> Iterator[Layout]:
     """Times and then a label, perhaps after a name; or a label and then two times."""
     for number, line in rows:
-        for separator in SEPARATORS:
+        for separator in SEPARATORS if re.search(r"\d", line) else ():
             cells = row_cells(line, separator)
             kinds = "".join(_kind(cell, is_label) for cell in cells[:_MOST_GUESSED])
             name = "" if separator == BLANKS else "[L?]?"
@@ -159,7 +159,8 @@ def _kind(cell: str, is_label: IsLabel) -> str:
 
 
 def _nearly_fits(line: str, layout: Layout) -> bool:
-    """All but one of the row's parts are sound, in their columns or out of them."""
-    parts = 2 if layout.end is None else 3
+    """It has the row's times, or a chord and all but one of them."""
     kinds = [_kind(cell, try_harte) for cell in row_cells(line, layout.separator)[:_MOST_GUESSED]]
-    return min(kinds.count("T"), parts - 1) + ("L" in kinds) >= parts - 1 and len(kinds) > 1
+    times = ["T"] if layout.end is None else ["T", "T"]
+    has_chord = "L" in kinds and len(kinds) > 1 and kinds.count("T") >= len(times) - 1
+    return has_chord or kinds[layout.start :][: len(times)] == times

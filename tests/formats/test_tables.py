@@ -39,7 +39,7 @@ def test_one_song_in_every_format(fixtures, name):
     comma=st.booleans(),
     quote=st.sampled_from(["", '"']),
     title=st.sampled_from(
-        ["", "My song", "1999", "Time for chords", "25 or 6", "sep=;", "Chords, by bar; take 2"]
+        ["", "My song", "1999", "Time for chords", "25 or 6 to 4", "sep=;", "Chords, by bar; take 2"]
     ),
     header=st.sampled_from(
         [(), ("start", "end", "chord"), ("T_START", "T_END", "Label"), ("Von", "Bis", "Akkord")]
@@ -110,6 +110,7 @@ def test_a_last_chord_without_an_end_lasts_as_long_as_most(read):
         ("0 1 Hm\n1 2 C\n2 3 G", "line 1: 'Hm' is not a chord"),
         ("0 1 C G\n1 2 C\n2 3 G", "line 1: 'C G' is not a chord"),
         ("O.0\t1\tC\n1\t2\tF\n2\t3\tG", "line 1: 'O.0' is not a time"),
+        ('"a.wav",n/a,"C"\n,1,"F"\n,2,"G"', "line 1: 'n/a' is not a time"),
         ("0 C\n1 2 F\n2 3 G", "line 1: 'C' is not a time"),
         ("start;end;chord\nn/a;1;C\n1;2;F", "line 2: 'n/a' is not a time"),
         ("start;end;chord\n#DIV/0!;1;C\n1;2;F", "line 2: '#DIV/0!' is not a time"),
