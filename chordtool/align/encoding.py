@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from chordtool.align.scores import Costs
 from chordtool.align.scoring import ROUNDING, Scoring
 from chordtool.align.sequences import changes, sampled
 from chordtool.collection import Collection
@@ -62,6 +63,10 @@ def scaled(similarity: np.ndarray, scoring: Scoring) -> np.ndarray:
 def substitution(query: Encoded, songs: Encoded, scoring: Scoring) -> np.ndarray:
     """The matrices of `Costs`, int32[12, query symbols, song symbols]."""
     return scaled(similarities(query.chords, songs.chords, scoring.distance), scoring)
+
+
+def costs_of(query: Encoded, songs: Encoded, scoring: Scoring) -> Costs:
+    return Costs(substitution(query, songs, scoring), scoring.gap_open, scoring.gap_extend)
 
 
 def normalized(

@@ -39,7 +39,7 @@ class Scoring:
 KEYS = tuple(field.name for field in fields(Scoring))
 PRESETS = {
     "freedman": Scoring("tps", 29, 10, 0, 28, "none", "changes", "chordino"),
-    "hanna": Scoring("consonance", 20, 13, 6, 3, "none", "changes", "majmin"),
+    "hanna": Scoring("consonance", 20, 12, 8, 8, "none", "timed", "majmin"),
 }
 
 

@@ -46,25 +46,26 @@ def run(arguments: Arguments) -> int:
     seed, query_seed = integer(arguments, "--seed"), integer(arguments, "--query-seed")
     plot, skips = _plot_path(arguments), Skips()
     truth, extracted = read_paired(arguments, skips)
-    from chordtool.align.scoring import scoring_from
-    from chordtool.experiments.tasks import make_task
-    from chordtool.experiments.tuning import Search, halves, tune
+    from chordtool.experiments.tuning import Search, tune_on
 
-    parts = [(truth, extracted)]
-    if arguments["--holdout"]:
-        parts = [(truth.take(rows), extracted.take(rows)) for rows in halves(truth, extracted, seed)]
-    task, *held_out = (make_task(name, *part, query_seed) for part in parts)
     with iteration_bar(name, iterations) as bar:
-        best, history = tune(task, Search(iterations, seed, objective), arguments["--log"], bar.update)
-    for other in held_out:
-        best |= {f"holdout_{key}": value for key, value in other.figures(scoring_from(best)).items()}
+        best, history = tune_on(
+            name,
+            truth,
+            extracted,
+            Search(iterations, seed, objective),
+            query_seed=query_seed,
+            holdout=arguments["--holdout"],
+            log=arguments["--log"],
+            on_iteration=bar.update,
+        )
     write_json(best)
     if plot:
         from chordtool.experiments.figures import draw_annealing, figure
 
         marks = {"length alone": best["p_length_only"]} if objective == "p" else {}
         with figure(plot) as axes:
-            draw_annealing(axes, history, objective, f"{name.upper()}, {len(task)} songs", marks)
+            draw_annealing(axes, history, objective, f"{name.upper()}, {best['songs']} songs", marks)
     return skips.status
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from chordtool.align.encoding import Encoded, encode, normalized, substitution
+from chordtool.align.encoding import Encoded, costs_of, encode, normalized
 from chordtool.align.scores import Costs, best_scores
 from chordtool.align.scoring import Scoring
 from chordtool.collection import Collection
@@ -39,7 +39,7 @@ def pair_rows(songs: Encoded, scoring: Scoring, scheduler: str | None = None) ->
     blocks = [range(start, min(start + height, last)) for start in range(0, last, height)]
     score = _BlockScorer(songs, scoring)
     # On this machine the kernel's own threads fill the cores.
-    tables = ordered_map(score, blocks, scheduler=scheduler) if scheduler else map(score, blocks)
+    tables = ordered_map(score, blocks, scheduler=scheduler, lead=2) if scheduler else map(score, blocks)
     for index, table in enumerate(tables):
         for skip, row in enumerate(blocks[index]):
             yield normalized(table[skip, skip:], lengths[row], lengths[row + 1 :], scoring)
@@ -53,8 +53,7 @@ class _BlockScorer:
     @cached_property
     def costs(self) -> Costs:
         """Made where the work is done: the matrices can outweigh the songs."""
-        matrices = substitution(self.songs, self.songs, self.scoring)
-        return Costs(matrices, self.scoring.gap_open, self.scoring.gap_extend)
+        return costs_of(self.songs, self.songs, self.scoring)
 
     def __call__(self, rows: range) -> np.ndarray:
         """These songs against all that follow the first of them."""

@@ -16,7 +16,7 @@ from chordtool.align.scoring import PRESETS, scoring_from
 from chordtool.collection import Collection
 from chordtool.errors import ChordtoolError
 from chordtool.experiments.annealing import Iteration, anneal, best_iteration
-from chordtool.experiments.tasks import Fcc, Task
+from chordtool.experiments.tasks import Fcc, Task, make_task
 
 # Two songs are copies where nine tenths of their chord changes match exactly, in some key.
 _SAME_CHORDS = replace(PRESETS["freedman"], distance="harte", multiplier=1, subtractor=0.5, normalize="self")
@@ -28,6 +28,28 @@ class Search:
     iterations: int = 1000
     seed: int = 0
     objective: str = "p"
+
+
+def tune_on(
+    name: str,
+    truth: Collection,
+    extracted: Collection,
+    search: Search,
+    *,
+    query_seed: int = 0,
+    holdout: bool = False,
+    log: str | None = None,
+    on_iteration: Callable[[], object] = lambda: None,
+) -> tuple[dict[str, Any], list[Iteration]]:
+    """`tune` for the task of this name. With `holdout`, on half of the songs, reporting the rest apart."""
+    parts = [(truth, extracted)]
+    if holdout:
+        parts = [(truth.take(rows), extracted.take(rows)) for rows in halves(truth, extracted, search.seed)]
+    task, *held_out = (make_task(name, *part, query_seed) for part in parts)
+    best, history = tune(task, search, log, on_iteration)
+    for other in held_out:
+        best |= {f"holdout_{key}": value for key, value in other.figures(scoring_from(best)).items()}
+    return best, history
 
 
 def tune(

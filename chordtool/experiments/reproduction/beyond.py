@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from chordtool.align.encoding import encode, normalized, substitution
-from chordtool.align.scores import Costs, best_scores
+from chordtool.align.encoding import costs_of, encode, normalized
+from chordtool.align.scores import best_scores
 from chordtool.align.scoring import PRESETS, Scoring, scoring_from
 from chordtool.collection import Collection
 from chordtool.experiments.figures import draw_estimators
@@ -80,8 +80,8 @@ def _estimators(work: Workspace, ace_output: Path, tuned: Mapping[str, Scoring])
             draw_estimators(axes, accuracies, reports[task], task.upper())
     yield "### P against chord accuracy"
     yield (
-        "MIREX entries on Billboard2012, under the scorings that were tuned for Chordino. Accuracy is the share"
-        " of the time with the right major or minor chord. The later entries may have trained on these songs."
+        "MIREX entries on Billboard2012, under the scorings that were tuned for Chordino. Accuracy is the"
+        " share of the time with the right major or minor chord. Some may have trained on these songs."
     )
     measures = {"P": "p", "length alone": "p_length_only", "partial P": "p_partial"}
     header = [f"{task.upper()} {title}" for task in tuned for title in measures]
@@ -111,8 +111,8 @@ def _own_annotation(work: Workspace, freedman: Freedman, scorings: Sequence[Scor
 
     yield "### Does a higher P mean better retrieval?"
     yield (
-        "Each of Chordino's outputs is a query among the human annotations. The last column is the share whose"
-        " own song comes first. The rows are FCC's two optima and a strict scoring."
+        "Each of Chordino's outputs is a query among the human annotations. The last column is the share"
+        " whose own song comes first. The rows are FCC's two optima and a strict scoring."
     )
     rows = work.step("own annotation", freedman.folders, measure)
     yield table(["scoring", "P", "partial P", "own song first"], rows, 3)
@@ -121,7 +121,7 @@ def _own_annotation(work: Workspace, freedman: Freedman, scorings: Sequence[Scor
 def found_first(truth: Collection, extracted: Collection, scoring: Scoring) -> float:
     """The share of extracted songs whose best match is their own annotation, or a copy of it."""
     queries, songs = encode(extracted, scoring), encode(truth, scoring)
-    costs = Costs(substitution(queries, songs, scoring), scoring.gap_open, scoring.gap_extend)
+    costs = costs_of(queries, songs, scoring)
     asked, known = queries.sequences, songs.sequences
     scores = normalized(best_scores(asked, known, costs), asked.lengths[:, None], known.lengths, scoring)
     return float(
@@ -132,8 +132,8 @@ def found_first(truth: Collection, extracted: Collection, scoring: Scoring) -> f
 def _keys(work: Workspace, billboard: Path) -> Iterator[str]:
     yield "### Key finding"
     yield (
-        "The share of the McGill Billboard songs with one annotated tonic for which it is found from the human"
-        " chords. Our rule was fitted on `train`."
+        "The share of the McGill Billboard songs with one annotated tonic for which it is found from the"
+        " human chords. Our rule was fitted on `train`."
     )
     splits = work.step("keys", [billboard], lambda: key_accuracy(billboard, work.skip))
     rows = [[split, *(cell(value, 3) for value in figures.values())] for split, figures in splits.items()]

@@ -35,7 +35,8 @@ def ace_output(data: Path, downloads: Path, repository: Repository) -> Path:
             _fetch(repository, sorted({*TRUTHS, *CHORDINOS, *ESTIMATORS.values()}), fetched)
         except ChordtoolError as error:
             raise ChordtoolError(
-                f"{data} lacks ace-output's Billboard2012, which could not be fetched from {repository.url}: {error}"
+                f"{data} lacks ace-output's Billboard2012, which could not be fetched"
+                f" from {repository.url}: {error}"
             ) from None
     return fetched
 

@@ -75,10 +75,11 @@ class Freedman:
         yield table(["", "songs", "best scoring", *REPORT_COLUMNS], rows)
         fcc, qbn = ({key: cell(value, 2) for key, value in best.items()} for best in self.best.values())
         yield (
-            f"Each search ran for {self.iterations:,} iterations. Long songs score high under both annotations,"
-            f" which the paper does not control for: ranking by length alone gives {fcc['p_length_only']} for"
-            f" FCC and {qbn['p_length_only']} for QBN, against P of {fcc['p']} and {qbn['p']}. Partial P is the"
-            f" agreement that is left once the lengths are regressed out: {fcc['p_partial']} and"
+            f"Each search ran for {self.iterations:,} iterations. Long songs score high under both"
+            " annotations, which the paper does not control for: ranking by length alone gives"
+            f" {fcc['p_length_only']} for FCC and {qbn['p_length_only']} for QBN, against P of {fcc['p']} and"
+            f" {qbn['p']}. Partial P is the agreement"
+            f" that is left once the lengths are regressed out: {fcc['p_partial']} and"
             f" {qbn['p_partial']}, or {cell(partial['p_partial'], 2)} for FCC when it is the objective."
         )
 
@@ -98,8 +99,8 @@ class Freedman:
     def _differences(self) -> Iterator[str]:
         yield "### What differs from the paper"
         yield (
-            f"- **The songs.** These are the {self.best['fcc']['songs']} of MIREX's Billboard2012, a few of them"
-            " repeated, with Chordino's output as MIREX ran it. The paper does not list its 529.\n"
+            f"- **The songs.** These are the {self.best['fcc']['songs']} of MIREX's Billboard2012, a few"
+            " of them repeated, with Chordino's output from MIREX. The paper does not list its 529.\n"
             "- **Acceptance.** Read literally, the paper's rule also rejects large gains. Here every gain is"
             " accepted, and a loss of up to the temperature.\n"
             "- **Keys.** The paper does not say whose key TPS uses. Here it is the mean of the distances in"

@@ -53,9 +53,10 @@ def _table_2(work: Workspace, lakh: Path) -> Iterator[str]:
         )
     yield "### Table 2: finding versions"
     yield (
-        "Means over classes, with means over queries in brackets. The paper used its own 1,000 files; ours are"
-        " Lakh's. Its method is `--midi-method=hanna --scoring=hanna`, whose numbers are our choice, since it"
-        " prints none. A recording is Chordino's chords for a commercial release, which the paper did not try."
+        "Means over classes, with means over queries in brackets. The paper used its own 1,000 files; ours"
+        " are Lakh's. Its method is `--midi-method=hanna --scoring=hanna`, whose numbers are our choice,"
+        " since it prints none. A recording is Chordino's chords for a commercial release, which the paper"
+        " did not try."
     )
     yield table(
         ["", "query", "queries", "classes", "first tier", "second tier", "top 10", "top 20", "MRR"], rows
