@@ -7,6 +7,7 @@ from chordtool.errors import InputError
 
 _HEADER = struct.Struct(">4xIHHH")
 _CHUNK = struct.Struct(">4sI")
+_MOST_TRACKS = 0xFFFF
 _LONGEST_WRAPPER = 4096  # RIFF and MacBinary put a few bytes of their own first.
 
 
@@ -27,7 +28,7 @@ def find_layout(data: bytes, path: str) -> Layout:
     _, file_format, promised, division = _HEADER.unpack_from(data, start)
     tracks: list[tuple[int, int]] = []
     position = start + _HEADER.size
-    while len(tracks) < promised and (position := _next_track(data, position)) >= 0:
+    while len(tracks) < (promised or _MOST_TRACKS) and (position := _next_track(data, position)) >= 0:
         first = position + _CHUNK.size
         position = _track_end(data, first, first + _CHUNK.unpack_from(data, position)[1])
         tracks.append((first, position))

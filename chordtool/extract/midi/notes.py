@@ -9,9 +9,10 @@ from chordtool.extract.midi.events import CHANNELS
 from chordtool.jit import kernel
 from chordtool.limits import MAX_SECONDS
 
-_BANK, _DATA_ENTRY, _PEDAL, _SOUND_OFF, _RESET, _NOTES_OFF = 0, 6, 64, 120, 121, 123
+_BANK, _DATA_ENTRY, _VOLUME, _PEDAL, _SOUND_OFF, _RESET, _NOTES_OFF = 0, 6, 7, 64, 120, 121, 123
 _NRPN_LOW, _NRPN_HIGH, _RPN_LOW, _RPN_HIGH = 98, 99, 100, 101
 _BEND_RANGE, _COARSE_TUNING = 0, 2  # registered parameters
+_FAINT = 5  # added to every volume, so that a file with all channels muted still has chords
 _STRUM = 0.1  # seconds within which notes count as struck together
 _LONGEST_STUCK = 8.0  # seconds that a note sounds if nothing ever ends it
 
@@ -22,6 +23,7 @@ _CHANNEL = np.dtype(
         ("pedal", "?"),
         ("bank", "i8"),
         ("program", "i8"),
+        ("volume", "i8"),
         ("parameter_high", "i8"),
         ("parameter_low", "i8"),
         ("tuning", "i8"),
@@ -40,15 +42,16 @@ _NOTE = np.dtype(
         ("release", "f8"),
         ("end", "f8"),
         ("bend_area", "f8"),
-        ("pitch", "i4"),
+        ("pitch", "i2"),
         ("velocity", "i4"),
         ("part", "i4"),
-        ("program", "i4"),
+        ("volume", "i4"),
         ("channel", "i4"),
         ("next_of_key", "i4"),
         ("earlier", "i4"),  # on its channel
         ("earlier_pedalled", "i4"),
-    ]
+    ],
+    align=True,
 )
 
 
@@ -56,26 +59,26 @@ class Notes(NamedTuple):
     """In order of their starts. Times are in seconds."""
 
     starts: np.ndarray
-    releases: np.ndarray  # when the key comes up
-    ends: np.ndarray  # when the pedal lets go too
+    ends: np.ndarray  # when both the key and the pedal have let go
     pitches: np.ndarray
-    velocities: np.ndarray
+    loudness: np.ndarray  # velocity times the channel's volume, about 1
     parts: np.ndarray  # one number for each pair of track and channel
-    programs: np.ndarray
 
 
-def sounding_notes(events: np.ndarray, seconds: np.ndarray) -> Notes:
+def sounding_notes(events: np.ndarray, seconds: np.ndarray, drum_tracks: list[int]) -> Notes:
     channels = np.zeros(CHANNELS, _CHANNEL)
     channels["drums"][9::16] = True
-    channels["bend_range"] = 2
+    channels["bend_range"], channels["volume"] = 2, 100
     for unset in ("newest", "pedalled", "parameter_high", "parameter_low"):
         channels[unset] = -1
     notes = np.empty(np.count_nonzero(events["kind"] == kinds.NOTE_ON), _NOTE)
     notes = notes[: _play(events, seconds, np.argsort(events["tick"], kind="stable"), channels, notes)]
     _end_stuck_notes(notes, min(seconds.max(), MAX_SECONDS))
-    heard = notes["end"] > notes["start"]
-    columns = ("start", "release", "end", "pitch", "velocity", "part", "program")
-    return Notes(*(notes[column][heard] for column in columns))
+    heard = (notes["end"] > notes["start"]) & ~np.isin(notes["part"] // CHANNELS, drum_tracks)
+    loudness = notes["velocity"] * (notes["volume"] + _FAINT) / 10_000
+    return Notes(
+        *(column[heard] for column in (notes["start"], notes["end"], notes["pitch"], loudness, notes["part"]))
+    )
 
 
 @kernel
@@ -86,7 +89,8 @@ def _play(
     unanswered = np.zeros((CHANNELS, 128), np.int32)
     for event in events:
         if event["kind"] <= kinds.NOTE_ON:
-            unanswered[event["channel"], event["key"]] += 1 if event["kind"] == kinds.NOTE_ON else -1
+            slot = event["channel"], event["key"]
+            unanswered[slot] = max(unanswered[slot] + (1 if event["kind"] == kinds.NOTE_ON else -1), 0)
     oldest = np.full((CHANNELS, 128), -1, np.int32)  # Each key has a queue of notes that await release.
     latest = np.full((CHANNELS, 128), -1, np.int32)
     count = transpose = 0
@@ -102,7 +106,7 @@ def _play(
             note["start"], note["release"], note["end"] = now, -1, -1
             note["pitch"], note["velocity"] = key + channel["tuning"] + transpose, value
             note["part"], note["channel"] = event["track"] * CHANNELS + number, number
-            note["program"], note["bend_area"] = channel["program"], _bend_area(channel, now)
+            note["volume"], note["bend_area"] = channel["volume"], _bend_area(channel, now)
             note["next_of_key"], note["earlier"], channel["newest"] = -1, channel["newest"], count
             # Where a key's releases are too few, queueing would make each later note end one note late.
             if oldest[number, key] < 0 or unanswered[number, key] > 0:
@@ -154,7 +158,7 @@ def _release(notes: np.ndarray, index: int, channel: np.void, now: float) -> Non
     note = notes[index]
     if note["release"] >= 0:
         return
-    note["release"] = now
+    note["release"], note["volume"] = now, max(note["volume"], channel["volume"])
     if now > note["start"]:
         note["pitch"] += round((_bend_area(channel, now) - note["bend_area"]) / (now - note["start"]))
     if channel["pedal"]:
@@ -167,6 +171,8 @@ def _release(notes: np.ndarray, index: int, channel: np.void, now: float) -> Non
 def _control(notes: np.ndarray, channel: np.void, controller: int, value: int, now: float) -> None:
     if controller == _BANK:
         channel["bank"] = value
+    elif controller == _VOLUME:
+        channel["volume"] = value
     elif controller == _RPN_HIGH:
         channel["parameter_high"] = value
     elif controller == _RPN_LOW:
@@ -204,5 +210,3 @@ def _end_stuck_notes(notes: np.ndarray, last: float) -> None:
         if note["end"] < 0:
             stop = following[channel] if following[channel] > note["start"] else note["start"] + 1
             note["end"] = max(note["release"], min(stop, note["start"] + _LONGEST_STUCK, MAX_SECONDS))
-        if note["release"] < 0:
-            note["release"] = note["end"]

@@ -1,5 +1,6 @@
 """Reads a MIDI file into its notes, its clock and its title."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,8 @@ from chordtool.extract.midi.chunks import Layout, find_layout
 from chordtool.extract.midi.clock import Clock, make_clock
 from chordtool.extract.midi.notes import Notes, sounding_notes
 from chordtool.limits import MAX_MIDI_BYTES, MAX_SECONDS
+
+_DRUMS = re.compile(r"(sub|main)?[\W\d_]*(drums?|percus(s?ions?)?)[\W\d_]*(kit|set)?[\W\d_]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def parse_piece(data: bytes, path: str) -> Piece:
     if struck.max(initial=0) > MAX_SECONDS:
         hours = f"{struck.max() / 3600:,.1f} hours, past the limit of {MAX_SECONDS // 3600}"
         raise InputError(path, f"a note starts after {hours}")
-    notes = sounding_notes(events, seconds)
+    notes = sounding_notes(events, seconds, _drum_tracks(events, data))
     duration = float(max(struck.max(initial=0), notes.ends.max(initial=0)))
     return Piece(notes, clock, duration, _title(events, data, len(tracks)), damage)
 
@@ -64,7 +67,15 @@ def _title(events: np.ndarray, data: bytes, track_count: int) -> str:
     first = events[: np.argmax(events["kind"] == kinds.TRACK_END)]
     if not len(titles) and (track_count == 1 or kinds.NOTE_ON not in first["kind"]):
         titles = first[first["kind"] == kinds.TRACK_NAME]
-    if not len(titles):
-        return ""
-    offset, length = int(titles[0]["value"]), int(titles[0]["key"])
+    return _text(titles[0], data) if len(titles) else ""
+
+
+def _drum_tracks(events: np.ndarray, data: bytes) -> list[int]:
+    """Files made for one studio's set-up say only by name that a track is drums. The first names the song."""
+    names = events[(events["kind"] == kinds.TRACK_NAME) & (events["track"] > 0)]
+    return [name["track"] for name in names if _DRUMS.fullmatch(_text(name, data))]
+
+
+def _text(event: np.void, data: bytes) -> str:
+    offset, length = int(event["value"]), int(event["key"])
     return data[offset : offset + length].decode(errors="replace").strip("\0 \t\r\n")

@@ -6,9 +6,12 @@ import numpy as np
 
 from chordtool.errors import InputError
 from chordtool.extract.midi.default import default_chords
+from chordtool.extract.midi.hanna import hanna_chords
 from chordtool.extract.midi.piece import Piece, read_piece
 from chordtool.limits import MAX_CHORDS
 from chordtool.song import Song, Span
+
+_METHODS = {"default": default_chords, "hanna": hanna_chords}
 
 
 def read_midi(path: str, method: str = "default") -> Song:
@@ -27,7 +30,7 @@ def read_midi(path: str, method: str = "default") -> Song:
 
 def piece_chords(piece: Piece, method: str) -> list[Span]:
     """From 0 to the piece's end with no gaps, in whole milliseconds, equal neighbours merged."""
-    times, labels = default_chords(piece) if len(piece.notes.starts) else (np.zeros(1), [])
+    times, labels = _METHODS[method](piece) if len(piece.notes.starts) else (np.zeros(1), [])
     bounds = np.concatenate(([0], times, [piece.duration])).round(3).tolist()
     chords: list[Span] = []
     for start, end, label in zip(bounds, bounds[1:], ["N", *labels, "N"], strict=False):
