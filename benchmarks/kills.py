@@ -10,6 +10,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import psutil
+
 from benchmarks.common import print_table
 from chordtool.errors import ChordtoolError
 from chordtool.indexing.index import index
@@ -23,7 +25,7 @@ chordtool.indexing.writer.CHECKPOINT_SECONDS = 0.01
 print(flush=True)
 chordtool.cli.main.main()
 """
-BACKLOG = 400  # files that wait to be indexed at each start
+BACKLOG = 300  # files that wait to be indexed at each start
 SIGNALS = [signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGINT]
 
 
@@ -45,6 +47,14 @@ def start_index(store):
     )
 
 
+def let_work(process, seconds):
+    """In processor time, so that the moments are spread alike on a busy machine."""
+    watched = psutil.Process(process.pid)
+    until = sum(watched.cpu_times()[:2]) + seconds
+    while process.poll() is None and sum(watched.cpu_times()[:2]) < until:
+        time.sleep(0.003)
+
+
 def right_songs(store):
     """The numbers of the songs that the store holds with the right chords."""
     songs = {int(Path(song.id).stem): song for song in read_store(store).songs}
@@ -61,7 +71,7 @@ def run_kills(folder, kills, seed):
         write_files(music, range(files, files := len(stored) + BACKLOG))
         with start_index(store) as process:
             process.stdout.readline()
-            time.sleep(chance.uniform(0, 0.2 + len(stored) / 50_000))
+            let_work(process, chance.uniform(0, 0.15 + len(stored) / 40_000))
             process.send_signal(chance.choice(SIGNALS))
         counts["kills"] += process.returncode != 0
         counts["inside a commit"] += (folder / ".music.h5.lock").exists()

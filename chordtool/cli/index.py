@@ -20,6 +20,7 @@ Options:
   -h, --help           Show this text.
 """
 
+import gc
 import signal
 
 from chordtool.cli.arguments import Arguments
@@ -51,6 +52,7 @@ def run(arguments: Arguments) -> int:
     from chordtool.indexing.rescan import Change
 
     _save_work_when_terminated()
+    gc.set_threshold(100_000)  # A rescan makes many small objects, and no cycles worth the search.
     store = arguments["STORE"]
     changes: list[Change] = []
     preview = changes.append if arguments["--dry-run"] else None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from chordtool.collection import Collection, CollectionBuilder
 from chordtool.errors import ChordtoolError
+from chordtool.extract.files import is_recording
 from chordtool.extract.options import ExtractOptions
 from chordtool.harmony.alphabets import ALPHABETS
 from chordtool.indexing.catalogue import source_at
@@ -29,8 +30,8 @@ class Changes:
     former_engine: str | None = None  # one that is being replaced on purpose
 
     def __bool__(self) -> bool:
-        """Having seen a file that holds no music is not worth a new version of the store."""
-        failed = any(failure is None or failure.cause for failure in self.failures.values())
+        """Having seen some text without chords is not worth a new version of the store."""
+        failed = any(not why or why.cause or is_recording(path) for path, why in self.failures.items())
         songs = self.parts or self.builder or self.removed
         return bool(songs or failed or self.folders or self.options or self.engine)
 

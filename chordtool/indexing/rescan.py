@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from chordtool.collection import Collection
 from chordtool.errors import ChordtoolError, InputError, NotMusicError
-from chordtool.extract.files import is_recording
+from chordtool.extract.files import extract_file, is_plain_text, is_recording, suffix_of
+from chordtool.extract.options import ExtractOptions
 from chordtool.harmony.alphabets import simplify_song
 from chordtool.indexing.catalogue import Catalogue, Record, source_at
 from chordtool.indexing.changes import Changes
@@ -82,7 +83,7 @@ class Rescan:
                 continue
             old = losses.moved.get(match.path)
             yield Change("move", match.path, old.path) if old else self._reading(match.path)
-        yield from (self._reading(file.path) for file in survey.to_read)
+        yield from (self._reading(file.path) for file in survey.to_read if not _is_prose(file))
         yield from (Change("remove", record.path) for record in losses.deleted if not record.failure)
         yield from (Change("forget", folder) for folder in sorted(losses.forgotten))
 
@@ -162,8 +163,20 @@ class Rescan:
         """A song goes if its file now holds something else. If only the options are new, it stays."""
         changes.failures[path] = Failure(cause, source.record())
         old = self._survey.records.get(path)
-        if old and not old.failure and old.source.fingerprint != source.fingerprint:
+        if old is None or old.failure or old.source.version.same_as(source.version):
+            return
+        if old.source.fingerprint != source.fingerprint:
             changes.removed[path] = old.source
+
+
+def _is_prose(file: File) -> bool:
+    """Only reading tells whether such a file has chords."""
+    try:
+        if suffix_of(file.path) in (".txt", ".csv", ".tsv") and is_plain_text(file.path):
+            extract_file(file.path, ExtractOptions())
+    except (InputError, OSError) as error:
+        return isinstance(error, NotMusicError)
+    return False
 
 
 def _song_of(record: Record, stored: Collection) -> Song | None:

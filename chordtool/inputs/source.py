@@ -3,14 +3,13 @@
 import hashlib
 import os
 import time
-from dataclasses import asdict
-from functools import cache
 from typing import Any, NamedTuple
 
-from chordtool.extract.options import ExtractOptions
+from chordtool.extract.options import MIDI_METHODS, ExtractOptions
 from chordtool.extract.pulse import beat
 
-_DEFAULTS = asdict(ExtractOptions())
+_DEFAULTS = ExtractOptions()
+_TEXT_OR_NONE = (str, type(None))
 
 
 class Version(NamedTuple):
@@ -42,7 +41,9 @@ class Source(NamedTuple):
         return folder if folder and folder[0] == "/" and song_id.startswith(as_prefix(folder)) else None
 
     def record(self) -> dict[str, Any]:
-        chosen = {name: value for name, value in vars(self.options).items() if value != _DEFAULTS[name]}
+        chosen = {
+            name: value for name, value in vars(self.options).items() if value != getattr(_DEFAULTS, name)
+        }
         chosen.pop("engine", None)
         record = {"folder": self.folder, **self.version._asdict(), "fingerprint": self.fingerprint}
         return {**record, "options": chosen} if chosen else record
@@ -57,7 +58,7 @@ class Source(NamedTuple):
             version = Version(
                 int(record["size"]), float(record["mtime"]), float(record["ctime"]), int(record["inode"])
             )
-            options = _options(**record.get("options", {}))
+            options = _options(record["options"]) if "options" in record else _DEFAULTS
         except (KeyError, TypeError, ValueError, OverflowError):
             return None
         if isinstance(folder, _TEXT_OR_NONE) and isinstance(fingerprint, _TEXT_OR_NONE):
@@ -65,8 +66,13 @@ class Source(NamedTuple):
         return None
 
 
-_TEXT_OR_NONE = (str, type(None))
-_options = cache(ExtractOptions)
+def _options(record: Any) -> ExtractOptions:
+    """Checked, since a store will read files with them. They may come from any stream."""
+    options = ExtractOptions(**record)
+    types = type(options.beats) is bool and isinstance(options.annotator, _TEXT_OR_NONE)
+    if not types or options.midi_method not in MIDI_METHODS or "engine" in record:
+        raise ValueError(record)
+    return options
 
 
 def as_prefix(folder: str) -> str:

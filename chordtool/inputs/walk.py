@@ -33,27 +33,40 @@ def is_hidden(name: str) -> bool:
 def walk(root: str) -> Iterator[File | ReadError]:
     """In sorted order. Links are followed, but no folder is entered twice."""
     real_root = as_prefix(os.path.realpath(root))
-    entered: set[str] = set()
-    stack: list[os.DirEntry[str] | str] = [root]
-    while stack:
-        entry = stack.pop()
-        path = os.fspath(entry)
+    entered = {real_root}
+
+    def below(folder: str, real: str) -> Iterator[File | ReadError | tuple[str, str]]:
+        """A folder's files, and its folders with their real paths."""
         try:
-            if isinstance(entry, str) or _is_folder(entry):
-                real = as_prefix(os.path.realpath(path))
-                linked = not isinstance(entry, str) and entry.is_symlink()
-                # A link into the tree leads to files that have better names; one above it, to a loop.
-                if real in entered or (linked and (real.startswith(real_root) or real_root.startswith(real))):
-                    continue
-                entered.add(real)
-                with os.scandir(path) as entries:
-                    visible = [entry for entry in entries if not is_hidden(entry.name)]
-                stack += sorted(visible, key=attrgetter("name"), reverse=True)
-            elif kind_of(entry.name) and stat.S_ISREG((status := entry.stat()).st_mode):
-                yield File(path, root, Version.of(status))
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=attrgetter("name"))
         except OSError as error:
-            yield read_error(path, error)
+            entries = []
+            yield read_error(folder, error)
+        for entry in entries:
+            try:
+                if is_hidden(entry.name):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    yield entry.path, f"{real}{entry.name}/"
+                elif entry.is_symlink() and os.path.isdir(entry):
+                    # A link into the tree leads to files that have better names; one above it, to a loop.
+                    target = as_prefix(os.path.realpath(entry))
+                    if not target.startswith(real_root) and not real_root.startswith(target):
+                        yield entry.path, target
+                elif kind_of(entry.name) and stat.S_ISREG((status := entry.stat()).st_mode):
+                    yield File(entry.path, root, Version.of(status))
+            except OSError as error:
+                yield read_error(entry.path, error)
 
-
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+    stack = [below(root, real_root)]  # Not recursion, which a deep tree would exhaust.
+    while stack:
+        for found in stack[-1]:
+            if isinstance(found, (File, ReadError)):
+                yield found
+            elif found[1] not in entered:
+                entered.add(found[1])
+                stack.append(below(*found))
+                break
+        else:
+            stack.pop()

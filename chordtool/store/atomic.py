@@ -93,7 +93,7 @@ def _copy_permissions(old: str, new: str) -> None:
     for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
         with suppress(OSError):
             os.chown(new, owner, group)
-    with suppress(PermissionError):
+    with suppress(OSError):
         shutil.copystat(old, new)
 
 

@@ -281,6 +281,7 @@ def test_a_dry_run_shows_and_changes_nothing(library):
     (library.root / "001.lab").rename(library.root / "moved.lab")
     (library.root / "002.lab").unlink()
     library.write("new.lab", 51)
+    (library.root / "notes.txt").write_text("Bought at the market on a rainy day.\n")
     before, changes = store_stamp(library.store), []
     library.index(preview=changes.append)
     assert sorted((change.action, os.path.basename(change.id)) for change in changes) == [
