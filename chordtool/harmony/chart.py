@@ -9,7 +9,7 @@ _SUFFIXES = {"maj": "", "maj6": "6", "hdim7": "m7b5", "minmaj7": "mMaj7"}
 def chart_name(label: str) -> str:
     chord, _, bass = label.partition("/")
     root, _, quality = chord.partition(":")
-    if "(" in quality:  # On a chart, `C(1,3)` or `C9(b9)` would mean another chord.
+    if "(" in quality or quality == "1":  # A chart has no sure way to write these.
         return label
     name = root + _SUFFIXES.get(quality, quality.replace("min", "m"))
     return f"{name}/{_note_above(root, bass)}" if bass and semitones(bass) else name

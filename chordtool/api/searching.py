@@ -1,0 +1,35 @@
+"""Finding progressions, versions and copies."""
+
+import os
+from collections.abc import Mapping
+
+from chordtool.api.arguments import OnSkip, Path, ScoringLike, SongLike, checked_song, chosen_scoring, warn
+from chordtool.daemon.library import Library
+from chordtool.daemon.like import query_like
+from chordtool.search.hit import Hit
+from chordtool.search.query import Query
+from chordtool.song import Song
+
+
+def query(
+    store: Path | Library,
+    progression: str | None = None,
+    *,
+    like: Path | SongLike | None = None,
+    top: int = 10,
+    scoring: ScoringLike | None = None,
+    max_expect: float | None = None,
+    exhaustive: bool = False,
+    show: bool = False,
+    on_skip: OnSkip = warn,
+) -> list[Hit]:
+    """The best hits for a progression, or for `like`: a file, the id of a stored song, or a song.
+
+    Goes through the store's daemon if there is one. For many queries, pass a `Library` as the store.
+    """
+    library = store if isinstance(store, Library) else Library(store)
+    song = checked_song(like) if isinstance(like, Song | Mapping) else None
+    name = None if like is None or isinstance(like, Song | Mapping) else os.fspath(like)
+    chosen = None if scoring is None else chosen_scoring(scoring)
+    asked = Query(progression, song, name, top, chosen, max_expect, exhaustive, show)
+    return library.search(asked if name is None else query_like(library, asked, on_skip))
