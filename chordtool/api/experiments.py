@@ -104,19 +104,26 @@ def anneal(
     iterations: int = 1000,
     seed: int = 0,
     query_seed: int = 0,
+    holdout: bool = False,
     log: Path | None = None,
     on_skip: OnSkip = warn,
 ) -> dict[str, Any]:
     """The scoring that correlates best on `fcc` or `qbn`, with its report. It can be passed as `scoring`."""
     from chordtool.experiments.annealing import OBJECTIVES
-    from chordtool.experiments.tasks import make_task
-    from chordtool.experiments.tuning import Search, tune
+    from chordtool.experiments.tuning import Search, tune_on
 
     check_choice("task", task, ("fcc", "qbn"))
     check_choice("objective", objective, OBJECTIVES)
     check_count("iterations", iterations)
-    chosen = make_task(task, *_paired(truth, extracted, on_skip), query_seed)
-    return tune(chosen, Search(iterations, seed, objective), None if log is None else os.fspath(log))[0]
+    best, _ = tune_on(
+        task,
+        *_paired(truth, extracted, on_skip),
+        Search(iterations, seed, objective),
+        query_seed=query_seed,
+        holdout=holdout,
+        log=None if log is None else os.fspath(log),
+    )
+    return best
 
 
 def _paired(truth: Input, extracted: Input, on_skip: OnSkip) -> "tuple[Collection, Collection]":
