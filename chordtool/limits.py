@@ -10,6 +10,7 @@ MAX_LABELS = 65_535  # different ones in a collection
 MAX_PROGRESSION_CHORDS = 256
 MAX_PROGRESSION_LENGTH = 10_000  # characters
 MAX_QUERY_CHORDS = 10_000  # in a song used as a query
+MAX_QUERY_SECONDS = 4 * 3600
 MAX_TOP = 10_000
 MAX_BODY_BYTES = 2**20  # of a request to the daemon
 MAX_FCC_SONGS = 5_000  # whose pairs are ranked together, by fcc on two collections and by anneal

@@ -28,7 +28,7 @@ import re
 import signal
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from docopt import DocoptExit, docopt
 
@@ -37,17 +37,18 @@ from chordtool.cli.output import complain
 from chordtool.errors import ChordtoolError, UsageError
 
 COMMANDS = re.findall(r"^  (\w+)  +[A-Z]", __doc__, re.MULTILINE)
+_OPERAND = "\0"  # Marks what follows --, as no real argument can start with it.
 
 
-def main() -> NoReturn:
-    """The one error boundary."""
+def main(program: str | None = None) -> NoReturn:
+    """The one error boundary. `program` names a module here that is run by itself, not as a command."""
     # Names that are not UTF-8 reach a pipe as the bytes that they are, whatever the locale.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     # The work is spread over our own threads and processes; BLAS's would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        status = _run(sys.argv[1:])
+        status = _run(program, sys.argv[1:]) if program else _dispatch(sys.argv[1:])
         sys.stdout.flush()
     except BrokenPipeError:
         status = 0
@@ -69,7 +70,7 @@ def main() -> NoReturn:
     sys.exit(status)
 
 
-def _run(argv: list[str]) -> int:
+def _dispatch(argv: list[str]) -> int:
     if not argv:
         print(__doc__.strip(), file=sys.stderr)
         return 2
@@ -78,19 +79,34 @@ def _run(argv: list[str]) -> int:
         return 0
     if argv[0] not in COMMANDS:
         raise UsageError(f"no command '{argv[0]}': choose from {', '.join(COMMANDS)}")
-    command = import_module(f"chordtool.cli.{argv[0]}")
+    return _run(argv[0], argv)
+
+
+def _run(name: str, argv: list[str]) -> int:
+    command = import_module(f"chordtool.cli.{name}")
     usage = command.__doc__ or ""
+    # docopt takes -0 for a number, and sees -- only where the usage has it: before the first operand.
+    split = argv.index("--") if "--" in argv else len(argv)
+    options = ["--null" if word == "-0" else word for word in argv[:split]]
+    operands = [word if word == "-" else _OPERAND + word for word in argv[split + 1 :]]
     try:
-        return command.run(docopt(usage, argv))
+        arguments = docopt(usage, options + operands)
+        return command.run({key: _unmarked(value) for key, value in arguments.items()})
     except DocoptExit as wrong:
-        complain(_explain(wrong, usage, argv))
+        complain(_explain(wrong, usage, options))
         print(wrong.usage.strip(), file=sys.stderr)
         return 2
 
 
-def _explain(wrong: DocoptExit, usage: str, argv: list[str]) -> str:
+def _unmarked(value: Any) -> Any:
+    if isinstance(value, list):
+        return [*map(_unmarked, value)]
+    return value.removeprefix(_OPERAND) if isinstance(value, str) else value
+
+
+def _explain(wrong: DocoptExit, usage: str, options: list[str]) -> str:
     """docopt's complaint, unless that is a dump of its own objects."""
-    for word in argv[: argv.index("--") if "--" in argv else None]:
+    for word in options:
         if word.startswith("-") and word.partition("=")[0] not in usage:
             return f"no option {word.partition('=')[0]}"
     message = str(wrong).removesuffix(wrong.usage.strip()).strip()

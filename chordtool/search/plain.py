@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chordtool.align.encoding import Encoded, encode, label_symbols, normalized, substitution
+from chordtool.align.encoding import Encoded, costs_of, encode, label_symbols, normalized
 from chordtool.align.scores import Costs, best_scores
 from chordtool.align.scoring import Scoring
 from chordtool.align.sequences import change_chords, sample_chords
@@ -27,14 +27,14 @@ class PlainSearch:
 
     def ranking(self, query: Collection, own_row: int | None, scoring: Scoring, top: int) -> np.ndarray:
         encoded = encode(query, scoring)
-        scores = self._scores(encoded.sequences, self._costs(encoded, scoring), scoring, own_row)[0]
+        scores = self._scores(encoded.sequences, costs_of(encoded, self._encoded, scoring), scoring, own_row)[0]
         return best_first(scores, self._songs.id_ranks, top)
 
     def search(
         self, query: Collection, own_row: int | None, scoring: Scoring, top: int, with_expect: bool
     ) -> list[Match]:
         encoded = encode(query, scoring)
-        costs = self._costs(encoded, scoring)
+        costs = costs_of(encoded, self._encoded, scoring)
         scores = self._scores(encoded.sequences, costs, scoring, own_row)[0]
         rows = best_first(scores, self._songs.id_ranks, top)
         expects: list[float | None] = [None] * len(rows)
@@ -53,9 +53,6 @@ class PlainSearch:
             )
             for row, expect in zip(rows.tolist(), expects, strict=True)
         ]
-
-    def _costs(self, query: Encoded, scoring: Scoring) -> Costs:
-        return Costs(substitution(query, self._encoded, scoring), scoring.gap_open, scoring.gap_extend)
 
     def _scores(self, queries: Ragged, costs: Costs, scoring: Scoring, own_row: int | None) -> np.ndarray:
         songs = self._encoded.sequences

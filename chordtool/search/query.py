@@ -6,9 +6,8 @@ from typing import Any
 
 from chordtool.align.scoring import KEYS, PRESETS, Scoring, scoring_from
 from chordtool.errors import InputError, UsageError
-from chordtool.formats.stream import song_from_record
 from chordtool.harmony.progression import parse_progression
-from chordtool.limits import MAX_QUERY_CHORDS, MAX_TOP
+from chordtool.limits import MAX_QUERY_CHORDS, MAX_QUERY_SECONDS, MAX_TOP
 from chordtool.song import Song
 
 
@@ -41,7 +40,7 @@ class Query:
         if self.progression is not None:
             parse_progression(self.progression)
         if self.song is not None:
-            check_length(self.song.id, len(self.song.chords))
+            check_length(self.song)
 
     @classmethod
     def from_record(cls, record: Any) -> "Query":
@@ -55,6 +54,8 @@ class Query:
         if changes or "scoring" in given:
             given["scoring"] = _scoring(given.get("scoring", "freedman"), changes)
         if "song" in given:
+            from chordtool.formats.stream import song_from_record  # Slow to import, and clients never need it.
+
             try:
                 given["song"] = song_from_record(given["song"], "song")
             except InputError as error:
@@ -70,9 +71,11 @@ class Query:
         return {key: value for key, value in values.items() if value is not None}
 
 
-def check_length(song_id: str, chords: int) -> None:
-    if chords > MAX_QUERY_CHORDS:
-        raise UsageError(f"{song_id}: a query has at most {MAX_QUERY_CHORDS:,} chords, not {chords:,}")
+def check_length(song: Song) -> None:
+    if len(song.chords) > MAX_QUERY_CHORDS:
+        raise UsageError(f"{song.id}: a query has at most {MAX_QUERY_CHORDS:,} chords, not {len(song.chords):,}")
+    if song.chords and song.chords[-1][1] - song.chords[0][0] > MAX_QUERY_SECONDS:
+        raise UsageError(f"{song.id}: a query lasts at most {MAX_QUERY_SECONDS // 3600} hours")
 
 
 def _scoring(given: Any, changes: dict[str, Any]) -> Scoring:

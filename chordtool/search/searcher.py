@@ -93,8 +93,9 @@ class Searcher:
         row = self.songs.find(song_id)
         if row is None:
             raise ChordtoolError(f"{song_id}: the store has no song with this id")
-        check_length(song_id, len(self.songs.codes[row]))
-        return self.songs.song(row)
+        song = self.songs.song(row)
+        check_length(song)
+        return song
 
 
 def _alone(song: Song) -> Collection:

@@ -1,0 +1,72 @@
+import random
+
+import pytest
+
+from chordtool.search.query import Query
+
+
+def ids(searcher, progression, **options):
+    return [hit.id for hit in searcher.search(Query(progression, **options))]
+
+
+def test_exact_then_richer_then_other_qualities_then_near(searcher_of):
+    searcher = searcher_of(
+        a_unrelated="C# F# C# F#",
+        b_one_wrong="C G Bm F",
+        c_passing_chord="C G E Am F",
+        d_same_roots="Csus4 G Adim F",
+        e_richer="Cmaj7 G/B Am7 F",
+        f_exact="Eb C G Am F Bb Db Gb",
+    )
+    expected = ["f_exact", "e_richer", "d_same_roots", "c_passing_chord", "b_one_wrong", "a_unrelated"]
+    assert ids(searcher, "C G Am F") == expected
+
+
+def test_songs_built_on_it_come_before_those_that_pass_through(searcher_of):
+    other = "Eb Bbm Db Gb " * 4
+    searcher = searcher_of(a_once=other + "Am F C G", b_half=other + "Am F C G " * 4, c_loop="C G Am F " * 8)
+    assert ids(searcher, "vi IV I V") == ["c_loop", "b_half", "a_once"]
+
+
+def test_a_hit_says_where_and_in_which_key(searcher_of):
+    (hit,) = searcher_of(song="N E7 Bm Bm7 G N D/F# A C").search(Query("Am F C G", show=True))
+    assert (hit.transpose, hit.start, hit.end) == (2, 4.0, 16.0)
+    assert hit.chords == ("B:min", "B:min7", "G", "D:maj/3", "A")
+    assert [mark for _, _, mark in hit.alignment] == ["=", "=", "~", "="]
+
+
+def test_the_exact_occurrence_is_the_one_reported(searcher_of):
+    (hit,) = searcher_of(song="Dm7 G Cmaj7 Ab Em A D Bb Em A D").search(Query("Dm G C"))
+    assert (hit.transpose, hit.start, hit.end) == (2, 8.0, 14.0)
+
+
+@pytest.mark.parametrize(
+    ("progression", "first"),
+    [("Dm7 G7 Cmaj7", "sevenths"), ("Dm G C", "triads"), ("Dm G/B C", "walking"), ("Dm Gsus4 G C", "suspended")],
+)
+def test_typed_colours_are_honoured(searcher_of, progression, first):
+    searcher = searcher_of(
+        sevenths="Dm7 G7 Cmaj7", triads="Dm G C", walking="Dm G/B C", suspended="Dm Gsus4 G C Ab"
+    )
+    assert ids(searcher, progression)[0] == first
+
+
+def test_a_chord_sheet_has_no_times(searcher_of, song):
+    (hit,) = searcher_of(song("sheet", "C F G", 1, timed=False)).search(Query("I IV V"))
+    assert (hit.start, hit.end, hit.score) == (None, None, 100)
+
+
+def test_empty_songs_and_stores_give_no_hits(searcher_of):
+    assert ids(searcher_of(), "C F") == []
+    assert ids(searcher_of(silent="N X", empty=""), "C F") == []
+
+
+def test_top_cuts_one_order_whatever_the_insertion_order(searcher_of, song):
+    draw = random.Random(1)
+    chords = ["C", "G", "Am", "F", "Dm7", "Em", "G7", "Bb", "N"]
+    songs = [song(f"{n:04}", " ".join(draw.choices(chords, k=draw.randint(0, 30)))) for n in range(3000)]
+    searcher, backwards = searcher_of(*songs), searcher_of(*songs[::-1])
+    for progression in ("C G Am F", "C", "Dm7 G7 C Ab Db F# B E"):
+        everything = searcher.search(Query(progression, top=400))
+        assert [hit.score for hit in everything] == sorted((hit.score for hit in everything), reverse=True)
+        assert backwards.search(Query(progression, top=3)) == everything[:3]
