@@ -1,13 +1,17 @@
 """Moves chord changes onto the beats that librosa finds."""
 
 import warnings
+from functools import cache
+from tempfile import TemporaryDirectory
 
 import librosa
+import numba
 import numpy as np
 from scipy.fft import rfft
 
 from chordtool.extract.audio.signal import RATE, Signal, frames_of, listen
 from chordtool.extract.audio.spans import Change
+from chordtool.jit import cache_folder
 
 # librosa's usual frame and hop, in seconds, at our rate.
 _FRAME, _HOP = 1024, 256
@@ -18,6 +22,7 @@ _TEMPO_FRAMES = 5 * 60 * RATE // _HOP  # The tempo's autocorrelation takes 3 kB 
 
 def find_beats(path: str) -> tuple[np.ndarray, float | None]:
     """The beats in seconds, and the tempo in beats a minute, or None where there is no pulse."""
+    _give_librosa_a_cache()
     onsets = listen(path, _onset_strength).result
     with warnings.catch_warnings(action="ignore"):  # about signals shorter than its windows
         stretches = np.array_split(onsets, 1 + len(onsets) // _TEMPO_FRAMES)
@@ -30,6 +35,16 @@ def find_beats(path: str) -> tuple[np.ndarray, float | None]:
     gaps = np.diff(times)
     usual = np.percentile(gaps, 50, method="nearest")
     return times, round(float(60 / gaps[np.abs(gaps / usual - 1) < 0.2].mean()), 1)
+
+
+@cache
+def _give_librosa_a_cache() -> TemporaryDirectory[str] | None:
+    """Its kernels refuse to load where no folder is writable. The result is kept until the process ends."""
+    if cache_folder() is not None:
+        return None
+    folder = TemporaryDirectory(prefix="chordtool-")
+    numba.config.CACHE_DIR = folder.name  # type: ignore[attr-defined]
+    return folder
 
 
 def _beats_in(onsets: np.ndarray) -> np.ndarray:

@@ -25,6 +25,7 @@ WEIGHTS_FILE = Path(__file__).with_name("decoder.npz")
 _SECTION = 3600
 _MARGIN = 160
 _FEWEST_FRAMES = 4  # Any less does not fill one spectrum.
+_CHORD_IN_SILENCE = 1e-4
 _OWN_WEIGHT = 1.0
 _CHANGE_WEIGHT = 1.0
 _LEVELS = ((TRIAD_OF, 1.0), (QUALITY_OF, 4.0), (np.arange(len(LABELS)), 4.0))  # groups, and a change's cost
@@ -64,7 +65,9 @@ def _judge(chroma: np.ndarray, weights: Mapping[str, np.ndarray]) -> tuple[np.nd
     logits = np.column_stack([chords, no_chord])
     shares = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
     shares /= shares.sum(axis=1, keepdims=True)
-    return pooled(shares, repeats, _OWN_WEIGHT), change
+    shares = pooled(shares, repeats, _OWN_WEIGHT)
+    shares[~chroma.any(axis=1)] = np.where(np.arange(len(LABELS)) == NO_CHORD, 1, _CHORD_IN_SILENCE)
+    return shares, change
 
 
 def _states(shares: np.ndarray, change: np.ndarray) -> np.ndarray:
