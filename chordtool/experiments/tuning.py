@@ -56,7 +56,7 @@ def tune(
     task: Task, search: Search, log: str | None = None, on_iteration: Callable[[], object] = lambda: None
 ) -> tuple[dict[str, Any], list[Iteration]]:
     """The best scoring's values with its report, and every iteration."""
-    history = []
+    history: list[Iteration] = []
     with _opened_log(log, _run_name(task, search)) as (done, append):
         for iteration in anneal(task.agreement, search.iterations, search.seed, search.objective, done):
             if len(history) >= len(done):

@@ -8,6 +8,7 @@ from chordtool.experiments.annealing import Iteration
 from chordtool.experiments.reproduction.markdown import cell, table
 
 Filter = Mapping[str, Container[Any]]
+Grid = Mapping[str, Mapping[str, Filter]]  # by row, then column
 
 _GAPS = {"0": range(1), "1 to 8": range(1, 9), "over 8": range(9, 128)}
 _FACTORS = {"1 to 9": range(1, 10), "10 to 19": range(10, 20), "20 to 30": range(20, 31)}
@@ -17,24 +18,24 @@ _DISTANCES = {"Harte": ["harte"], "TPS": ["tps"]}
 
 def parameter_tables(histories: Mapping[str, Sequence[Iteration]]) -> str:
     """`histories` holds FCC's iterations, then QBN's. The numbers here are the paper's."""
-    functions = {
+    functions: Grid = {
         row: {
             column: {"normalize": normalize, "distance": distance} for column, distance in _DISTANCES.items()
         }
         for row, normalize in _NORMALIZE.items()
     }
-    gaps = {
+    gaps: Grid = {
         f"cost {row}": {"gap open": {"gap_open": costs}, "gap extend": {"gap_extend": costs}}
         for row, costs in _GAPS.items()
     }
-    factors = {
+    factors: Grid = {
         f"subtractor {row}": {
             f"× {column}": {"subtractor": subtractors, "multiplier": multipliers}
             for column, multipliers in _FACTORS.items()
         }
         for row, subtractors in _FACTORS.items()
     }
-    published = [
+    published: list[list[Sequence[float]]] = [
         [(0.59, 0.68, 0.40, 0.49), (0.56, 0.62, 0.35, 0.53)],
         [(0.71, 0.64, 0.69, 0.49), (0.67, 0.62, 0.46, 0.49), (0.61, 0.64, 0.34, 0.47)],
         [
@@ -55,7 +56,7 @@ def mean_p(history: Sequence[Iteration], wanted: Filter) -> float | None:
 
 def _table(
     histories: Mapping[str, Sequence[Iteration]],
-    grid: Mapping[str, Mapping[str, Filter]],
+    grid: Grid,
     paper: Sequence[Sequence[float]],
 ) -> str:
     header = [f"{task.upper()}, {column}" for task in histories for column in next(iter(grid.values()))]
