@@ -27,7 +27,9 @@ class PlainSearch:
 
     def ranking(self, query: Collection, own_row: int | None, scoring: Scoring, top: int) -> np.ndarray:
         encoded = encode(query, scoring)
-        scores = self._scores(encoded.sequences, costs_of(encoded, self._encoded, scoring), scoring, own_row)[0]
+        scores = self._scores(encoded.sequences, costs_of(encoded, self._encoded, scoring), scoring, own_row)[
+            0
+        ]
         return best_first(scores, self._songs.id_ranks, top)
 
     def search(

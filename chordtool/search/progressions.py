@@ -17,20 +17,10 @@ from chordtool.harmony.labels import parse_label
 from chordtool.ragged import Ragged
 from chordtool.search.match import Match, Track, best_first, contenders
 from chordtool.search.occurrences import HAS_NOTES, IS_SAME, Occurrences, find_occurrences
-from chordtool.search.triads import in_every_key, triads_of
+from chordtool.search.triads import in_every_key, triad_scores, triads_of
 
-_SAME, _NEAR, _OTHER, _GAP = 4, 1, -2, 2
-
-
-def _costs() -> Costs:
-    """Chords that share two notes are near: the parallel, the relative and the mediant."""
-    scores = np.full((2, 2, 12), _OTHER)
-    scores[0, 1, [0, 4, 9]] = scores[1, 0, [0, 8, 3]] = _NEAR
-    scores[0, 0, 0] = scores[1, 1, 0] = _SAME
-    return Costs(in_every_key(scores), _GAP, _GAP)
-
-
-COSTS = _costs()
+_SAME = 4
+COSTS = Costs(in_every_key(triad_scores(_SAME, near=1, other=-2)), 2, 2)
 
 
 class ProgressionSearch:

@@ -54,7 +54,9 @@ class Query:
         if changes or "scoring" in given:
             given["scoring"] = _scoring(given.get("scoring", "freedman"), changes)
         if "song" in given:
-            from chordtool.formats.stream import song_from_record  # Slow to import, and clients never need it.
+            from chordtool.formats.stream import (
+                song_from_record,
+            )  # Slow to import, and clients never need it.
 
             try:
                 given["song"] = song_from_record(given["song"], "song")
@@ -73,7 +75,9 @@ class Query:
 
 def check_length(song: Song) -> None:
     if len(song.chords) > MAX_QUERY_CHORDS:
-        raise UsageError(f"{song.id}: a query has at most {MAX_QUERY_CHORDS:,} chords, not {len(song.chords):,}")
+        raise UsageError(
+            f"{song.id}: a query has at most {MAX_QUERY_CHORDS:,} chords, not {len(song.chords):,}"
+        )
     if song.chords and song.chords[-1][1] - song.chords[0][0] > MAX_QUERY_SECONDS:
         raise UsageError(f"{song.id}: a query lasts at most {MAX_QUERY_SECONDS // 3600} hours")
 

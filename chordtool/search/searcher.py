@@ -17,7 +17,7 @@ from chordtool.search.match import Match
 from chordtool.search.plain import PlainSearch, encoding_of
 from chordtool.search.progressions import ProgressionSearch
 from chordtool.search.query import Query, check_length
-from chordtool.search.versions import VersionSearch
+from chordtool.search.versions.ranking import VersionSearch
 from chordtool.song import Song
 
 Derived = TypeVar("Derived")

@@ -10,10 +10,18 @@ from chordtool.harmony.labels import parse_label
 TRIADS = 24
 
 
-@lru_cache(4)
+@lru_cache(8)
 def triads_of(labels: tuple[str, ...]) -> np.ndarray:
     """Each label's triad, or -1 for N and X."""
     return np.array([triad_of(chord) if chord else -1 for chord in map(parse_label, labels)], np.int32)
+
+
+def triad_scores(same: int, near: int, other: int) -> np.ndarray:
+    """For `in_every_key`. Triads that share two notes are near: the parallel, the relative and the mediant."""
+    scores = np.full((2, 2, 12), other)
+    scores[0, 1, [0, 4, 9]] = scores[1, 0, [0, 8, 3]] = near
+    scores[0, 0, 0] = scores[1, 1, 0] = same
+    return scores
 
 
 def in_every_key(scores: np.ndarray) -> np.ndarray:
