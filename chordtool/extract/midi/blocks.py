@@ -29,7 +29,7 @@ _CHORDS_BY_NOTES = _chords_by_notes()
 def block_chords(
     notes: Notes, frames: Frames, chroma: np.ndarray, bass: np.ndarray, keys: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each frame's chord number and lowest pitch class. The number is -1 unless it is a block among blocks."""
+    """Each frame's chord number and lowest pitch class. The number is -1 but for a block among blocks."""
     openers = np.flatnonzero(np.diff(frames.of_notes, prepend=-1))
     struck = frames.of_notes[openers]
     lowest = bass[struck].argmax(axis=1)

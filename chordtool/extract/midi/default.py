@@ -76,7 +76,7 @@ def _trust(notes: Notes, starts: np.ndarray, chords: np.ndarray) -> np.ndarray:
 
 
 def _place_gains(places: np.ndarray, changes: np.ndarray) -> np.ndarray:
-    """For each frame, from the odds of a change at its place in the bar. In free playing they are all alike."""
+    """For each frame, from the odds of a change at its place in the bar. Off the grid, all are alike."""
     changed, seen = (np.bincount(some, minlength=OFF_GRID + 1) for some in (places[changes], places))
     odds = (changed + 0.6) / (seen - changed + 3.4)
     return HABIT * np.log(4 * odds)[places]

@@ -1,5 +1,7 @@
 """Decodes the bytes of tracks into the few kinds of event that bear on harmony."""
 
+from typing import Any
+
 import numpy as np
 
 from chordtool.jit import kernel
@@ -25,6 +27,7 @@ TRACK_NAME = 10  # length, offset in the file
 KARAOKE_TITLE = 11  # length, offset in the file
 TRACK_END = 12  # -, the offset at which the track broke off, or 0 if it is whole
 _IGNORED = 255
+_signed: Any = np.int64  # Left unsigned, a byte can make numba choose floating point.
 
 
 @kernel
@@ -35,7 +38,9 @@ def decode_tracks(data: np.ndarray, tracks: np.ndarray, sequential: bool, events
         position, stop = tracks[track, 0], min(tracks[track, 1], len(data))
         tick = tick if sequential else 0
         running = port = 0
-        broken_at = stop if tracks[track, 1] > stop else 0
+        # A download that stopped leaves the file short, or the rest of it zeros.
+        unwritten = stop - position >= 4 and _matches(data[stop - 4 :], (0, 0, 0, 0))
+        broken_at = stop if tracks[track, 1] > stop or unwritten else 0
         while position < stop:
             began = position
             delta, position = _quantity(data, position, stop)
@@ -44,11 +49,11 @@ def decode_tracks(data: np.ndarray, tracks: np.ndarray, sequential: bool, events
             tick += delta
             status = running
             if data[position] > 127:
-                status = np.int64(data[position])
+                status = _signed(data[position])
                 position += 1
             meta = -1
             if status == 0xFF and position < stop:
-                meta = np.int64(data[position])
+                meta = _signed(data[position])
                 position += 1
             if meta == 0x2F:
                 broken_at = 0
@@ -110,7 +115,7 @@ def _data_length(status: int) -> int:
 @kernel
 def _channel_event(status: int, first: int, last: int) -> tuple[int, int, int]:
     """Kind, key and value. A value over 127 was meant as the greatest; a key over 127 names nothing."""
-    command, key, value = status >> 4, np.int64(first), min(np.int64(last), 127)
+    command, key, value = status >> 4, _signed(first), min(_signed(last), 127)
     if command == 0xE:
         return BEND, 0, (value << 7 | key & 127) - 8192
     if key > 127:
@@ -126,10 +131,10 @@ def _channel_event(status: int, first: int, last: int) -> tuple[int, int, int]:
 def _meta_event(meta: int, body: np.ndarray, offset: int) -> tuple[int, int, int]:
     """Kind, key and value."""
     if meta == 0x51 and len(body) >= 3:
-        tempo = np.int64(body[0]) << 16 | np.int64(body[1]) << 8 | np.int64(body[2])
+        tempo = _signed(body[0]) << 16 | _signed(body[1]) << 8 | _signed(body[2])
         return TEMPO if tempo else _IGNORED, 0, tempo
     if meta == 0x58 and len(body) >= 2 and body[0] > 0 and body[1] <= 6:
-        return METER, np.int64(body[0]), np.int64(body[1])
+        return METER, _signed(body[0]), _signed(body[1])
     if meta == 0x03:
         return TRACK_NAME, min(len(body), 255), offset
     if meta == 0x01 and _matches(body, (0x40, 0x54, -1)):  # "@T"
@@ -141,14 +146,14 @@ def _meta_event(meta: int, body: np.ndarray, offset: int) -> tuple[int, int, int
 def _system_event(body: np.ndarray) -> tuple[int, int, int]:
     """Kind, channel and value of a system-exclusive message."""
     if _matches(body, (0x41, -1, 0x42, 0x12, 0x40, -1, 0x15, -1)) and body[5] >> 4 == 1:
-        block = np.int64(body[5] & 15)  # GS counts its parts 10, 1 to 9, 11 to 16.
-        return DRUM_PART, 9 if block == 0 else block - 1 if block < 10 else block, np.int64(body[7])
+        block = _signed(body[5] & 15)  # GS counts its parts 10, 1 to 9, 11 to 16.
+        return DRUM_PART, 9 if block == 0 else block - 1 if block < 10 else block, _signed(body[7])
     if _matches(body, (0x43, -1, 0x4C, 0x08, -1, 0x07, -1)) and body[4] < 16:
-        return DRUM_PART, np.int64(body[4]), np.int64(body[6])
+        return DRUM_PART, _signed(body[4]), _signed(body[6])
     if _matches(body, (0x43, -1, 0x4C, 0x00, 0x00, 0x7E)):
         return XG_ON, 0, 0
     if _matches(body, (0x7F, -1, 0x04, 0x04, -1, -1)):
-        return TRANSPOSE, 0, np.int64(body[5]) - 64
+        return TRANSPOSE, 0, _signed(body[5]) - 64
     return _IGNORED, 0, 0
 
 

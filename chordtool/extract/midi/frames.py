@@ -11,6 +11,7 @@ from chordtool.jit import kernel
 TOGETHER = 0.06  # seconds within which notes count as one attack
 CLOSEST = 0.16  # seconds; of two attacks closer than this, only the stronger can begin a chord
 LONGEST_REST = 1.5  # seconds that a chord outlasts its notes
+_SUBDIVISIONS = (1, 2, 3, 4)  # of a quarter note
 OFF_GRID = 63  # the place of a cut that is on no eighth note
 
 
@@ -28,14 +29,23 @@ def cut_frames(notes: Notes, weights: np.ndarray, clock: Clock) -> Frames:
     strengths = np.add.reduceat(weights * np.minimum(notes.ends - notes.starts, 1), openers)
     quarters, in_bar, beat = clock.locate(onsets + TOGETHER)
     last_beats = quarters - in_bar % beat
-    on_beat = onsets - clock.seconds(last_beats) < TOGETHER
+    metrical = _keeps_time(clock.locate(onsets)[1], strengths)
+    on_beat = metrical & (onsets - clock.seconds(last_beats) < TOGETHER)
+    next_beats = clock.seconds(last_beats + beat) if metrical else np.full(len(onsets), np.inf)
     reach = np.maximum.accumulate(np.maximum.reduceat(notes.ends, openers))
-    times, attacks = _cuts(onsets, strengths, on_beat, clock.seconds(last_beats + beat), reach)
+    times, attacks = _cuts(onsets, strengths, on_beat, next_beats, reach)
 
     quarters, in_bar, _ = clock.locate(times[:-1] + TOGETHER)
     on_grid = times[:-1] - clock.seconds(quarters - in_bar % 0.5) < TOGETHER
-    places = np.where(on_grid, np.minimum(2 * in_bar, OFF_GRID), OFF_GRID).astype(np.int64)
+    places = np.where(metrical & on_grid, np.minimum(2 * in_bar, OFF_GRID), OFF_GRID).astype(np.int64)
     return Frames(times, places, attacks, np.searchsorted(times, notes.starts, "right") - 1)
+
+
+def _keeps_time(quarters: np.ndarray, strengths: np.ndarray) -> bool:
+    """Whether attacks gather on the file's beats or their parts, as they do not in free playing."""
+    phases = np.outer(_SUBDIVISIONS, 2 * np.pi * quarters).astype(np.float32)
+    by_chance = 2 * np.linalg.norm(strengths)
+    return bool((np.cos(phases) @ strengths).max() > by_chance)
 
 
 @kernel

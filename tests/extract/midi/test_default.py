@@ -6,8 +6,16 @@ from chordtool.harmony.alphabets import QUALITIES
 from chordtool.harmony.chord import Chord
 from chordtool.harmony.labels import chord_label
 from tests.extract.midi.smf import (
-    BAR, POP, POP_CHORDS, QUARTER, blocks, chords_of, control, labels_of, note,
-)  # fmt: skip
+    BAR,
+    POP,
+    POP_CHORDS,
+    QUARTER,
+    blocks,
+    chords_of,
+    control,
+    labels_of,
+    note,
+)
 
 POP_LABELS = [label for _, _, label in POP_CHORDS]
 EIGHTH = QUARTER // 2
@@ -56,11 +64,7 @@ def broken(chords, order):
     ]
 
 
-def tune(bars):
-    return [e for n, pitch in enumerate([76, 74, 72, 79, 81, 79, 76, 72, 77, 79, 81, 72, 74, 76, 74, 71] * (bars // 4))
-            for e in note(n * QUARTER, QUARTER, pitch, channel=3, velocity=120)]  # fmt: skip
-
-
+TUNE = [[pitch] for pitch in (76, 74, 72, 79, 81, 79, 76, 72, 77, 79, 81, 72, 74, 76, 74, 71)] * 2
 WALK = [[pitch] for pitch in (36, 38, 40, 43, 45, 43, 40, 43, 41, 43, 45, 41, 43, 45, 47, 43)] * 2
 ARRANGEMENTS = {
     "arpeggios": broken(POP * 2, [0, 1, 2, 3, 2, 1, 2, 3]),
@@ -69,8 +73,8 @@ ARRANGEMENTS = {
         *broken(POP * 2, [0, 1, 2, 3, 2, 1, 2, 3]),
     ],
     "staccato": blocks([chord for chord in POP * 2 for _ in range(4)], QUARTER, held=60),
-    "loud melody": blocks(POP * 2) + tune(8),
-    "melody in the same part": blocks(POP * 2) + [(t, [m[0] & 0xF0, *m[1:]]) for t, m in tune(8)],
+    "melody": blocks(POP * 2) + blocks(TUNE, QUARTER, channel=3),
+    "melody in the same part": blocks(POP * 2) + blocks(TUNE, QUARTER),
     "walking bass": blocks([chord[1:] for chord in POP * 2]) + blocks(WALK, QUARTER, channel=1),
     "oom-pah": blocks([[root - 12 + step] for root, *_ in POP * 2 for step in (0, -5)], BAR // 2, QUARTER)
     + blocks([chord[1:] for chord in POP * 2 for _ in range(2)], BAR // 2, QUARTER, start=QUARTER),
@@ -87,8 +91,9 @@ def test_arrangements_give_one_progression(name):
     )
 
 
-def test_free_playing_with_rolled_chords():
-    rng, events, starts, now = random.Random(1), [], [], 0
+@pytest.mark.parametrize("seed", range(5))
+def test_free_playing_with_rolled_chords(seed):
+    rng, events, starts, now = random.Random(seed), [], [], 0
     for pitches in POP * 4:
         length = rng.randrange(1100, 2300)
         for voice, pitch in enumerate(pitches):

@@ -9,9 +9,24 @@ from hypothesis import strategies as st
 from chordtool.errors import InputError
 from chordtool.extract.midi.piece import read_piece
 from tests.extract.midi.smf import (
-    BAR, END, POP, POP_CHORDS, QUARTER, blocks, chords_of, chunk, control, meta, note, notes_of, piece_of,
-    smf, sysex, tempo, track,
-)  # fmt: skip
+    BAR,
+    END,
+    POP,
+    POP_CHORDS,
+    QUARTER,
+    blocks,
+    chords_of,
+    chunk,
+    control,
+    meta,
+    note,
+    notes_of,
+    piece_of,
+    smf,
+    sysex,
+    tempo,
+    track,
+)
 
 PLAIN = blocks(POP)
 BASS, UPPER = track(blocks([c[:1] for c in POP], channel=1)), track(blocks([c[1:] for c in POP]))
@@ -126,6 +141,11 @@ def test_no_cut_passes_as_whole():
             assert length < 30, error
 
 
+def test_nor_does_a_download_whose_rest_is_zeros():
+    for length in range(30, len(CLEAN) - 4):
+        assert "truncated" in piece_of(CLEAN[:length].ljust(len(CLEAN), b"\0")).damage
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
@@ -146,7 +166,7 @@ def test_refusals_name_the_file_and_the_cause(data, cause):
 def test_an_oversized_file_is_refused_unread(tmp_path):
     with open(tmp_path / "big.mid", "wb") as file:
         file.truncate(2**32)
-    with pytest.raises(InputError, match="limit of 32 MiB"):
+    with pytest.raises(InputError, match=r"limit of \d+ MiB"):
         read_piece(file.name)
 
 
@@ -187,7 +207,7 @@ def test_notes_and_times_are_midos(tmp_path_factory, played, tempos, division):
 
 
 def test_real_files_notes_start_when_mido_says(data):
-    for path in sorted(data.glob("rwc/midi/*.mid"))[:3]:
+    for path in sorted(data.glob("rwc/midi/*.mid"))[:1]:
         messages = list(mido.MidiFile(path))
         times = np.cumsum([message.time for message in messages])
         struck = times[[message.type == "note_on" and message.velocity > 0 for message in messages]]

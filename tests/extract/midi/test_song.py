@@ -10,8 +10,20 @@ from chordtool.extract.midi import song
 from chordtool.extract.midi.song import read_midi
 from chordtool.extract.options import MIDI_METHODS
 from tests.extract.midi.smf import (
-    BAR, POP, POP_CHORDS, QUARTER, blocks, chords_of, chunk, control, meta, smf, sysex, tempo, track,
-)  # fmt: skip
+    BAR,
+    POP,
+    POP_CHORDS,
+    QUARTER,
+    blocks,
+    chords_of,
+    chunk,
+    control,
+    meta,
+    smf,
+    sysex,
+    tempo,
+    track,
+)
 
 each_method = pytest.mark.parametrize("method", MIDI_METHODS)
 RICH = smf(
