@@ -21,6 +21,7 @@ __all__ = [
     "Song",
     "UsageError",
     "anneal",
+    "dupes",
     "evaluate",
     "export",
     "extract_songs",

@@ -75,6 +75,11 @@ def test_functions_give_what_the_commands_do(folder, chordtool):
     assert [report] == records(chordtool("qbn", "truth", "estimates", "--query-seed=3", "--json"))
 
 
+def test_dupes_groups_a_copy(tmp_path):
+    store = store_of(tmp_path / "songs.h5", [*SONGS[2:], api.Song("copy", SONGS[2].chords)])
+    assert api.dupes(store) == [[("copy", 0), ("jazz", 0)]]
+
+
 def test_an_update_and_its_dry_run(folder):
     api.index("music.h5", "truth")
     (folder / "estimates/0.lab").rename(folder / "truth/new.lab")

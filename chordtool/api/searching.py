@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from chordtool.api.arguments import OnSkip, Path, ScoringLike, SongLike, checked_song, chosen_scoring, warn
 from chordtool.daemon.library import Library
@@ -9,6 +10,9 @@ from chordtool.daemon.like import query_like
 from chordtool.search.hit import Hit
 from chordtool.search.query import Query
 from chordtool.song import Song
+
+if TYPE_CHECKING:
+    from chordtool.search.dupes import Member
 
 
 def query(
@@ -33,3 +37,15 @@ def query(
     chosen = None if scoring is None else chosen_scoring(scoring)
     asked = Query(progression, song, name, top, chosen, max_expect, exhaustive, show)
     return library.search(asked if name is None else query_like(library, asked, on_skip))
+
+
+def dupes(
+    store: Path, *, max_expect: float | None = None, scoring: ScoringLike | None = None
+) -> "list[list[Member]]":
+    """The groups of copies and versions."""
+    from chordtool.daemon.loaded import LoadedStore
+    from chordtool.search.dupes import DEFAULT_MAX_EXPECT, find_groups
+
+    chosen = None if scoring is None else chosen_scoring(scoring)
+    searcher = LoadedStore(os.fspath(store)).searcher
+    return find_groups(searcher, DEFAULT_MAX_EXPECT if max_expect is None else max_expect, chosen)
