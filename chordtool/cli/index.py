@@ -6,12 +6,13 @@ Usage:
 An INPUT is a file, a folder, a song stream, another store, or - for standard input, which is the
 default. Of a folder, only new and changed files are read, and the songs of deleted ones leave the
 store. The store remembers its folders, its engine and the options that they were read with.
+With no INPUT, each of the first four options rescans the remembered folders.
 
 Options:
   --update             Rescan the folders that the store remembers.
   --prune              Remove songs even if their folder is missing, unreadable or empty, or many are gone.
   --retry-failed       Try again the files that could not be decoded.
-  --reextract          Read every file of the store again. With --engine, change the store's engine.
+  --reextract          Read unchanged files too. With --engine, change the whole store's engine.
   --remove             Take out each INPUT: an id, a file, a folder, or the songs of a stream.
   --dry-run            List what would change, and change nothing.
   --json               List it as JSON Lines.

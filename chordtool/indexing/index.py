@@ -48,7 +48,7 @@ def index(
     options = dict(options or {})
     engine = options.pop("engine", None)
     rules = Rules(options, None, reextract, retry_failed, prune)
-    with Writer(store, must_exist=update or reextract) as writer:
+    with Writer(store, must_exist=update) as writer:
         if not preview:
             tidy(store)
         job = _Job(writer, rules, engine, on_skip, preview, jobs, scheduler, progress or Progress())
@@ -56,7 +56,7 @@ def index(
             entries_of([each], on_skip, null) if isinstance(each, str) else [Stream(iter(each))]
             for each in inputs
         )
-        remembered = job.remembered() if update or reextract else []
+        remembered = job.remembered() if update or (reextract and job.changes_engine()) else []
         for are_songs, entries in groupby(chain(remembered, given), holds_songs):
             if are_songs:
                 job.add_songs(entries)
@@ -84,6 +84,9 @@ class _Job:
     progress: Progress
     doubts: list[str] = field(default_factory=list)
 
+    def changes_engine(self) -> bool:
+        return self.writer.engine not in (None, self._wanted_engine())
+
     def remembered(self) -> list[Entry]:
         """The store's folders; to extract everything again, also the files that were named outright."""
         store = self.writer.store()
@@ -105,7 +108,7 @@ class _Job:
         self.doubts += rescan.doubts
         for error in rescan.errors():
             self.on_skip(error)
-        if engine and writer.engine not in (None, engine):
+        if engine and self.changes_engine():
             rescan.check_reach(engine)
         if self.preview:
             for change in rescan.preview():

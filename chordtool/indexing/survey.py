@@ -60,9 +60,10 @@ class Survey:
                 self.files[entry.path] = entry
                 named.append(entry.path)
                 continue
-            inner = [path for path in self._settings.folders if path.startswith(as_prefix(entry.path))]
-            for root in (entry.path, *sorted(inner)):
-                if root not in self.roots:
+            if entry.path not in self.roots:
+                prefix = as_prefix(entry.path)
+                inner = {path for path in self._settings.folders if path.startswith(prefix)}
+                for root in sorted({entry.path, *inner} - self.roots.keys()):
                     self._list_folder(root)
         self.records |= self._catalogue.at(named)
         for path in sorted(self.records.keys() - self.files.keys()):

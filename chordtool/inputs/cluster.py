@@ -23,6 +23,7 @@ class Cluster:
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
+            from distributed.comm import get_address_host_port
         except ImportError:
             raise ChordtoolError("--scheduler needs Dask: pip install 'chordtool[cluster]'") from None
         # What matters is raised; the rest would be noise on standard error.
@@ -31,6 +32,7 @@ class Cluster:
         warnings.filterwarnings("ignore", module="distributed")
         self._address = address
         try:
+            get_address_host_port(address)  # A client given a malformed one hangs as it is cleared away.
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
             raise ChordtoolError(f"no Dask scheduler answers at {address}: {error}") from None

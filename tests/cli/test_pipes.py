@@ -24,7 +24,7 @@ def test_odd_names_survive_the_pipe_and_the_store(tmp_path, chordtool):
     chordtool("index", "s.h5", input=chordtool("simplify", "--alphabet=majmin", input=songs).stdout, **here)
     exported = chordtool("export", "s.h5", **here).stdout
     assert ids_in(exported) == [f"{tmp_path}/{name}" for name in NAMES]
-    assert exported.count('"C:maj"') == len(NAMES)
+    assert exported.count('"C:maj"]') == len(NAMES)
 
 
 def test_paths_on_standard_input_are_answered_as_they_come(tmp_path):

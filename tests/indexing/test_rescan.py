@@ -230,6 +230,16 @@ def test_a_bad_file_is_reported_once(library):
     assert (library.numbers()["a.lab"], library.info()["failed"]) == (3, [])
 
 
+def test_reextract_reads_what_it_is_given_or_everything(library):
+    library.fill(2, "a/")
+    named = library.write("named.lab", 5)
+    library.index(library.root / "a", named)
+    library.index(named, reextract=True)
+    assert library.read == ["named.lab"]
+    library.index(reextract=True)
+    assert library.read == ["a/000.lab", "a/001.lab", "named.lab"]
+
+
 def test_a_read_error_keeps_the_song_and_is_retried(library, monkeypatch):
     def failing(path, *rest):
         raise ReadError(path, "Input/output error")

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from chordtool.inputs.pool import ordered_map
+from fixtures.annotated import made_up_songs, write_labs
 from fixtures.synthesis import write_song
 
 distributed = pytest.importorskip("distributed")
@@ -57,3 +58,11 @@ def test_a_cluster_gives_the_local_output_though_a_worker_is_killed(cluster, cho
     chordtool("index", tmp_path / "s.h5", music, f"--scheduler={address}", status=3)
     exported = chordtool("export", tmp_path / "s.h5").stdout
     assert list(map(json.loads, exported.splitlines())) == list(map(json.loads, local.stdout.splitlines()))
+
+    write_labs(labs := tmp_path / "labs", made_up_songs(20))
+    assert chordtool("fcc", labs, f"--scheduler={address}").stdout == chordtool("fcc", labs).stdout != ""
+
+
+def test_a_malformed_address_gets_one_line(chordtool, tmp_path):
+    done = chordtool("extract", tmp_path, "--scheduler=wrong://127.0.0.1", status=1)
+    assert done.stderr.count("\n") == 1 and "wrong://127.0.0.1" in done.stderr
