@@ -22,7 +22,11 @@ Options:
 """
 
 import gc
+import os
 import signal
+import sys
+import threading
+from typing import Any
 
 from chordtool.cli.arguments import Arguments
 from chordtool.cli.inputs import EXTRACTION_OPTIONS, chosen_options, inputs_argument, pool_arguments
@@ -81,6 +85,18 @@ def _save_work_when_terminated() -> None:
     def leave(number: int, frame: object) -> None:
         raise SystemExit(128 + number)
 
+    def resend(ignored: Any) -> None:
+        """Python drops an exception that lands in a finaliser, and h5py runs many."""
+        stop = ignored.exc_value
+        if isinstance(stop, KeyboardInterrupt | SystemExit):
+            number = getattr(stop, "code", 128 + signal.SIGINT) - 128
+            timer = threading.Timer(0.01, os.kill, (os.getpid(), number))
+            timer.daemon = True
+            timer.start()
+        else:
+            sys.__unraisablehook__(ignored)
+
+    sys.unraisablehook = resend
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:  # As nohup may have set it otherwise.
             signal.signal(number, leave)

@@ -137,3 +137,15 @@ def test_kills_at_random_moments(tmp_path):
     counts = run_kills(tmp_path, kills=5, seed=1)
     assert counts["kills"] == 5
     assert (counts["bad stores"], counts["songs lost"], counts["files left"]) == (0, 0, 0)
+
+
+def test_a_signal_that_lands_in_a_finaliser_is_not_lost():
+    program = """
+import signal, time, weakref
+from chordtool.cli.index import _save_work_when_terminated
+_save_work_when_terminated()
+weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
+time.sleep(60)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True)
+    assert (done.returncode, done.stderr) == (128 + signal.SIGTERM, b"")

@@ -58,9 +58,9 @@ def test_a_worker_that_is_killed_is_replaced():
 def test_silence_is_a_hang_and_long_work_is_not(monkeypatch):
     one = worker.Worker()
     one.call(eval, "0")
-    monkeypatch.setattr(worker, "PATIENCE", 1)
+    monkeypatch.setattr(worker, "PATIENCE", 4)
     three_hours = "__import__('sys').modules['chordtool.extract.pulse'].beat(3 * 3600)"
-    assert one.call(eval, f"{three_hours} or {SLEEP}(1.5) or 'done'") == "done"
+    assert one.call(eval, f"{three_hours} or {SLEEP}(4.5) or 'done'") == "done"
     with pytest.raises(worker.WorkerLost, match="hung"):
         one.call(eval, "sum(range(10**15))")
 
