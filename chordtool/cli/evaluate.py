@@ -45,11 +45,14 @@ def run(arguments: Arguments) -> int:
     if arguments["--queries"] is not None:
         query_classes = read_classes(arguments["--query-classes"])
         queries = read_songs([arguments["--queries"]], store.options, on_skip=skips)
-    found = evaluate(Searcher(store.songs), classes, scoring, queries, query_classes, arguments["--exhaustive"])
+    found = evaluate(
+        Searcher(store.songs), classes, scoring, queries, query_classes, arguments["--exhaustive"]
+    )
     for listed in found.unmatched:
         skips(InputError(listed, "it is in a class table, but no song has this id"))
     rows = [
-        {"mean_over": name, "count": count} | {key: round(value, 4) for key, value in measures._asdict().items()}
+        {"mean_over": name, "count": count}
+        | {key: round(value, 4) for key, value in measures._asdict().items()}
         for name, count, measures in (
             ("queries", found.queries, found.over_queries),
             ("classes", found.classes, found.over_classes),

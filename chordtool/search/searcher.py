@@ -17,6 +17,7 @@ from chordtool.search.match import Match
 from chordtool.search.plain import PlainSearch, encoding_of
 from chordtool.search.progressions import ProgressionSearch
 from chordtool.search.query import Query, check_length
+from chordtool.search.versions.panel import made_up_song
 from chordtool.search.versions.ranking import VersionSearch
 from chordtool.song import Song
 
@@ -55,7 +56,7 @@ class Searcher:
     def warm(self) -> None:
         """Builds what the default rankings need, and loads their kernels."""
         self.search(Query("C G Am F"))
-        self.search(Query(song=_as_song("C G Am F Dm G C " * 20)))
+        self.search(Query(song=made_up_song(0)))
 
     def search(self, query: Query) -> list[Hit]:
         matches = self._matches(query)

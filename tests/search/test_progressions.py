@@ -42,7 +42,12 @@ def test_the_exact_occurrence_is_the_one_reported(searcher_of):
 
 @pytest.mark.parametrize(
     ("progression", "first"),
-    [("Dm7 G7 Cmaj7", "sevenths"), ("Dm G C", "triads"), ("Dm G/B C", "walking"), ("Dm Gsus4 G C", "suspended")],
+    [
+        ("Dm7 G7 Cmaj7", "sevenths"),
+        ("Dm G C", "triads"),
+        ("Dm G/B C", "walking"),
+        ("Dm Gsus4 G C", "suspended"),
+    ],
 )
 def test_typed_colours_are_honoured(searcher_of, progression, first):
     searcher = searcher_of(

@@ -29,7 +29,7 @@ def choose_panel(songs: Collection) -> Collection:
     rows = best_first(hashes, songs.id_ranks, 32 * PANEL_SONGS)
     rows = rows[np.unique(hashes[rows], return_index=True)[1][-PANEL_SONGS:]]
     return Collection.join(
-        [songs.take(rows), Collection.of(map(_made_up_song, range(PANEL_SONGS - len(rows))))]
+        [songs.take(rows), Collection.of(map(made_up_song, range(PANEL_SONGS - len(rows))))]
     )
 
 
@@ -38,7 +38,7 @@ def good_by_chance(panel_scores: np.ndarray) -> np.ndarray:
     return -np.sort(-panel_scores)[..., _BEST_OF_PANEL].mean(axis=-1)
 
 
-def _made_up_song(seed: int) -> Song:
+def made_up_song(seed: int) -> Song:
     """Verse, chorus and bridge, each a loop of usual chords, with the odd wrong one as an estimator gives."""
     draw = random.Random(seed)
     weights = [weight * draw.random() for _, _, weight in _USUAL_CHORDS]

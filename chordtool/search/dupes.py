@@ -1,0 +1,104 @@
+"""Groups of copies and versions: songs joined by hits that chance does not explain."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+
+from chordtool.align.scoring import Scoring
+from chordtool.collection import Collection
+from chordtool.inputs.songs import Progress
+from chordtool.limits import MAX_QUERY_CHORDS, MAX_QUERY_SECONDS
+from chordtool.search.query import Query
+from chordtool.search.searcher import Searcher
+from chordtool.search.triads import triads_of
+from chordtool.search.versions.neighbours import neighbours
+
+DEFAULT_MAX_EXPECT = 0.002
+_PLAIN_HITS = 20
+
+Link = tuple[int, int, float]  # two rows, and `expect`
+
+
+class Member(NamedTuple):
+    id: str
+    expect: float  # of its surest link within the group; 0 for an exact copy
+
+
+def find_groups(
+    searcher: Searcher,
+    max_expect: float = DEFAULT_MAX_EXPECT,
+    scoring: Scoring | None = None,
+    progress: Progress | None = None,
+) -> list[list[Member]]:
+    """Groups and their members come in id order. Only our own ranking avoids comparing all pairs."""
+    songs = searcher.songs
+    originals, links = _copies(songs)
+    find = (
+        _plain_links(searcher, originals, max_expect, scoring)
+        if scoring
+        else _links(searcher, originals, max_expect)
+    )
+    progress = progress or Progress()
+    progress.found(len(originals))
+    for found in find:
+        links += found
+        progress.done()
+    return _groups(songs, links)
+
+
+def _copies(songs: Collection) -> tuple[np.ndarray, list[Link]]:
+    """The songs with chords, in id order, less exact copies. Those need no test, however plain their chords."""
+    triads, first_with, links = triads_of(songs.labels), dict[bytes, int](), []
+    for row in songs.id_order.tolist():
+        if (triads[songs.codes[row]] >= 0).any():
+            content = b"".join(column[row].tobytes() for column in (songs.codes, songs.starts, songs.ends))
+            first = first_with.setdefault(blake2b(content, digest_size=16).digest(), row)
+            if first != row:
+                links.append((first, row, 0.0))
+    return np.array([*first_with.values()], np.int64), links
+
+
+def _links(searcher: Searcher, rows: np.ndarray, max_expect: float) -> Iterator[list[Link]]:
+    if len(rows) < 2:
+        return
+    search = searcher.versions
+    odds_needed = math.log(len(searcher.songs) / max(max_expect, 1e-300))
+    near = neighbours(search.sketches, rows)
+    for place, row in enumerate(rows.tolist()):
+        others = search.promising(row, near[place], odds_needed) if _can_ask(searcher.songs, row) else []
+        if len(others):
+            ranking = search.judge(searcher.songs.take([row]), np.asarray(others))
+            found = zip(ranking.rows.tolist(), search.expects(ranking.odds, row), strict=True)
+            yield [(row, other, expect) for other, expect in found if expect <= max_expect]
+        else:
+            yield []
+
+
+def _plain_links(
+    searcher: Searcher, rows: np.ndarray, max_expect: float, scoring: Scoring
+) -> Iterator[list[Link]]:
+    songs = searcher.songs
+    for row in rows.tolist():
+        query = Query(like=songs.id(row), top=_PLAIN_HITS, scoring=scoring, max_expect=max_expect)
+        hits = searcher.search(query) if _can_ask(songs, row) else []
+        yield [(row, other, hit.expect or 0.0) for hit in hits if (other := songs.find(hit.id)) is not None]
+
+
+def _can_ask(songs: Collection, row: int) -> bool:
+    """A song too long to be a query can still be found by the others."""
+    return len(songs.codes[row]) <= MAX_QUERY_CHORDS and songs.ends[row][-1] <= 1000 * MAX_QUERY_SECONDS
+
+
+def _groups(songs: Collection, links: list[Link]) -> list[list[Member]]:
+    from scipy.cluster.hierarchy import DisjointSet
+
+    surest: dict[int, float] = defaultdict(lambda: math.inf)
+    joined = DisjointSet({row for link in links for row in link[:2]})
+    for first, second, expect in links:
+        joined.merge(first, second)
+        surest[first], surest[second] = min(surest[first], expect), min(surest[second], expect)
+    return sorted(sorted(Member(songs.id(row), surest[row]) for row in group) for group in joined.subsets())
