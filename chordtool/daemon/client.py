@@ -15,6 +15,8 @@ from chordtool.search.query import Query
 from chordtool.song import Song
 from chordtool.store.stamp import store_stamp
 
+_VERDICTS = {400: UsageError, 422: ChordtoolError}  # on the query, as a local search would give them
+
 
 class DaemonError(ChordtoolError):
     """The daemon gave no answer that can be used."""
@@ -61,7 +63,7 @@ class Client:
             record = json.loads(answer)
             if status == 200:
                 return record
-            raise {400: UsageError, 422: ChordtoolError}.get(status, DaemonError)(record["error"])
+            raise _VERDICTS.get(status, DaemonError)(record["error"])
         except (OSError, HTTPException, ValueError, KeyError) as error:
             cause = getattr(error, "strerror", None) or error
             raise DaemonError(f"no answer from a daemon at {self._address}: {cause}") from None
@@ -71,7 +73,7 @@ class Client:
             before = self._wanted_tag(path)
             status, tag, answer = self._exchange(path, body)
             after = self._wanted_tag(path)
-            if before is None or tag in (before, after):
+            if before is None or tag in (before, after) or status not in (200, *_VERDICTS):
                 return status, answer
             if before == after:  # Or else the answer may be from a version in between.
                 raise DaemonError(f"the daemon at {self._address} does not serve {self._store} as it is now")

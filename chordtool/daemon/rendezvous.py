@@ -8,6 +8,21 @@ from chordtool import __version__
 from chordtool.store.stamp import Stamp
 
 
+def _ranking_checksum() -> int:
+    """Of the files that decide an answer. A checkout can change under a daemon and keep its version."""
+    package, checksum = os.path.dirname(os.path.dirname(__file__)), 0
+    for part in ("harmony", "align", "search"):
+        for folder, _, names in sorted(os.walk(os.path.join(package, part))):
+            for name in sorted(names):
+                if name.endswith((".py", ".npz", ".json")):
+                    with open(os.path.join(folder, name), "rb") as file:
+                        checksum = zlib.crc32(file.read(), checksum)
+    return checksum
+
+
+_PROGRAM = f"{__version__}+{_ranking_checksum():08x}"
+
+
 def socket_folder() -> str:
     """Depends on no environment variable, so that a shell, cron and systemd agree on it."""
     return f"/tmp/chordtool-{os.geteuid()}"
@@ -41,7 +56,7 @@ def sockets_for(store: str) -> list[str]:
 
 def version_tag(stamp: Stamp) -> str:
     """The ETag of an answer: which chordtool gave it, from which version of which file."""
-    return f'"{__version__}/{"-".join(map(str, stamp))}"'
+    return f'"{_PROGRAM}/{"-".join(map(str, stamp))}"'
 
 
 def anchored(path: str) -> str:

@@ -126,7 +126,7 @@ def test_an_answer_about_another_store_or_from_another_version_is_not_taken(
 ):
     with pytest.raises(DaemonError, match="does not serve"):
         Client(daemon.address, store=shutil.copy2(store, tmp_path), timeout=120).search(QUERIES[0])
-    monkeypatch.setattr("chordtool.daemon.rendezvous.__version__", "0.0.1")
+    monkeypatch.setattr("chordtool.daemon.rendezvous._PROGRAM", "0.0.1")
     with pytest.raises(DaemonError, match="does not serve"):
         Client(daemon.address, store=store, timeout=120).search(QUERIES[0])
 
