@@ -43,7 +43,8 @@ def opal_scores(query, database, costs):
     best = np.zeros(len(database), np.int64)
     for t in range(12):
         results = pyopal.align(
-            spelled(transposed(query, t)), database, matrix, gap_open=costs.gap_open, gap_extend=costs.gap_extend,
+            spelled(transposed(query, t)), database, matrix,
+            gap_open=costs.gap_open, gap_extend=costs.gap_extend,
             algorithm="sw", mode="score", threads=thread_count(), ordered=True,
         )  # fmt: skip
         best = np.maximum(best, np.fromiter((result.score for result in results), np.int64, len(database)))

@@ -34,9 +34,7 @@ def main(count=1_000_000):
             lost += np.isin(missing, search.ranking(query, row, 10, exhaustive=True).rows).sum()
     print(f"{count:,} songs, {len(times)} queries ({checked} also exhaustive), {total} true versions")
     print(f"In the top ten: {kept}; lost to the prefilter: {lost}; kept: {kept / (kept + lost):.4f}")
-    print(
-        f"Ranking takes {1000 * np.median(times):.0f} ms (median), {1000 * np.quantile(times, 0.95):.0f} ms (95%)"
-    )
+    print(f"Ranking takes {np.median(times):.3f} s (median), {np.quantile(times, 0.95):.3f} s (95%)")
 
 
 if __name__ == "__main__":

@@ -99,9 +99,7 @@ def main():
     print_table(versions(searcher, classes))
     loners = np.flatnonzero(((names[:, None] == names).sum(axis=1) == 1) & (songs.codes.lengths > 1))
     alarms, unseen = false_alarms(searcher, loners), [not in_fitted_half(name) for name in names[loners]]
-    print(
-        f"Songs with no version that get expect < 0.1: {alarms.mean():.3f} (unseen half {alarms[unseen].mean():.3f})"
-    )
+    print(f"Loners with expect < 0.1: {alarms.mean():.3f} (unseen half {alarms[unseen].mean():.3f})")
     for size in (3, 30):
         print(f"  in stores of {size}: {small_store_false_alarms(songs, loners, size, 60):.3f}")
     print(f"Pairs that dupes groups: {grouping(searcher, classes)}")

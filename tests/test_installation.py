@@ -1,4 +1,4 @@
-"""The program away from its checkout. Its dependencies are borrowed from this environment, not fetched again."""
+"""The program away from its checkout. Its dependencies are borrowed from this environment."""
 
 import os
 import shutil

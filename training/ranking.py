@@ -108,7 +108,7 @@ def examples(search, classes, queries, vary, random):
 
 
 def fit_weights(names, measures, versions):
-    """Makes each version likelier than all unrelated songs together. A few labels are wrong, so the loss is capped."""
+    """Sets each version against all unrelated songs. A few labels are wrong, so the loss is capped."""
     measures, versions = measures[versions.any(axis=1), PANEL_SONGS:], versions[versions.any(axis=1)]
     spread = np.maximum((measures - measures.mean(axis=1, keepdims=True)).std(axis=(0, 1)), 1e-3)
     measures, share = measures / spread, versions / versions.sum(axis=1, keepdims=True) / len(versions)
@@ -128,7 +128,7 @@ def fit_weights(names, measures, versions):
 
 
 def fit_scale(totals, songs):
-    """The line through the log of how often unrelated songs lead the panel by so much, where hits are judged."""
+    """The line through the log of how often unrelated songs lead the panel's best by so much."""
     leads = np.sort((totals[:, PANEL_SONGS:] - good_by_chance(totals[:, :PANEL_SONGS])[:, None]).ravel())[
         ::-1
     ]

@@ -6,6 +6,7 @@ and the pairs that saturate them are done again one width up.
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -125,7 +126,7 @@ class _Job:
             [
                 (first, last, start, min(start + step, count))
                 for start in range(0, count, step)
-                for first, last in zip(edges, edges[1:], strict=False)
+                for first, last in pairwise(edges)
             ]
         )
         if triangle:

@@ -100,7 +100,7 @@ def gather_tile(
 
         out[at + k * stride + lane] = table[rows[first + lane] + skip + k]
 
-    Unlike a byte shuffle, this costs the same for any number of symbols and needs no one target's instructions.
+    Unlike a byte shuffle, this costs the same for any number of symbols, on every target.
     """
     vector = Vector(table.dtype)
     side = TILE_BYTES // (vector.bits // 8)

@@ -89,7 +89,7 @@ def match_classes(ids: list[str], classes: Mapping[str, str]) -> tuple[dict[int,
         path = next((listed[ending] for ending in endings if ending in listed), None)
         if path is not None and claimed.setdefault(path, index) != index:
             raise ChordtoolError(
-                f"'{path}' in the class table could be {ids[claimed[path]]} or {song_id}: give more of its path"
+                f"'{path}' in the class table could be {ids[claimed[path]]} or {song_id}: lengthen it"
             )
     return {index: classes[path] for path, index in claimed.items()}, [p for p in classes if p not in claimed]
 

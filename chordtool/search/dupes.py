@@ -51,7 +51,7 @@ def find_groups(
 
 
 def _copies(songs: Collection) -> tuple[np.ndarray, list[Link]]:
-    """The songs with chords, in id order, less exact copies. Those need no test, however plain their chords."""
+    """The songs with chords, in id order, less exact copies. Those need no test, however plain."""
     triads, first_with, links = triads_of(songs.labels), dict[bytes, int](), []
     for row in songs.id_order.tolist():
         if (triads[songs.codes[row]] >= 0).any():

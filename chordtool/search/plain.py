@@ -68,7 +68,7 @@ class PlainSearch:
     def _chance_scores(
         self, scores: np.ndarray, query: np.ndarray, costs: Costs, scoring: Scoring, own_row: int | None
     ) -> np.ndarray:
-        """The store's own scores, or, if it has too few songs for that, its scores for shuffles of the query."""
+        """The store's own scores or, if it has too few songs, its scores for shuffles of the query."""
         if len(scores) < _ENOUGH_TO_FIT:
             random = np.random.default_rng(0)
             runs = np.split(query, np.flatnonzero(np.diff(query)) + 1)

@@ -17,7 +17,7 @@ def triads_of(labels: tuple[str, ...]) -> np.ndarray:
 
 
 def triad_scores(same: int, near: int, other: int) -> np.ndarray:
-    """For `in_every_key`. Triads that share two notes are near: the parallel, the relative and the mediant."""
+    """For `in_every_key`. Triads that share two notes are near: parallel, relative and mediant."""
     scores = np.full((2, 2, 12), other)
     scores[0, 1, [0, 4, 9]] = scores[1, 0, [0, 8, 3]] = near
     scores[0, 0, 0] = scores[1, 1, 0] = same

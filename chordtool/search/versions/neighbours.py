@@ -1,6 +1,6 @@
 """Each song's likeliest versions, without comparing all pairs.
 
-Songs are sorted many times over by min-hashes of their phrases. Those that share much often land side by side.
+Songs are sorted many times over by min-hashes of their phrases. Those that share much land side by side.
 """
 
 import numpy as np

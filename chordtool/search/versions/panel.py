@@ -35,7 +35,10 @@ def choose_panel(songs: Collection) -> Collection:
 
 def good_by_chance(panel_scores: np.ndarray) -> np.ndarray:
     """What the luckiest unrelated songs score, from scores against the panel along the last axis."""
-    return -np.sort(-panel_scores)[..., _BEST_OF_PANEL].mean(axis=-1)
+    ordered = -np.sort(-panel_scores)
+    # In a store full of one song's versions the best are not chance, but the lower half still shows it.
+    middle, low = ordered[..., PANEL_SONGS // 2], ordered[..., PANEL_SONGS * 5 // 6]
+    return np.minimum(ordered[..., _BEST_OF_PANEL].mean(axis=-1), middle + 4 * (middle - low))
 
 
 def made_up_song(seed: int) -> Song:

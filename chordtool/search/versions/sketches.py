@@ -15,6 +15,8 @@ from chordtool.threads import map_ranges
 
 PHRASES = 2 * TRIADS**3
 _LAG = 2
+# [first, later]: the later triad, moved as the first would be to C.
+_RELATIVE = np.array([[b // 12 * 12 + (b - a) % 12 for b in range(TRIADS)] for a in range(TRIADS)])
 _SONGS_A_PIECE = 8192
 # A query is also heard at these tempos, and as a chord sheet, for this much of its weight.
 _VARIANTS = (
@@ -89,9 +91,6 @@ def _sketch(triads: Ragged) -> tuple[Ragged, np.ndarray]:
 
 @kernel
 def _count_phrases(values: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    relative = np.array(
-        [[triad // 12 * 12 + (triad - first) % 12 for triad in range(TRIADS)] for first in range(TRIADS)]
-    )
     roots = (16 * np.sqrt(np.arange(256))).astype(np.uint8)
     phrases, amounts = np.empty(len(values) + 1, np.uint16), np.empty(len(values), np.uint8)
     lengths, counts = np.zeros(len(offsets) - 1, np.int64), np.zeros(PHRASES, np.uint8)
@@ -101,7 +100,7 @@ def _count_phrases(values: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray,
         for at in range(len(song) - 3 * _LAG):
             phrase = np.int64(song[at] >= 12)
             for moment in range(1, 4):
-                phrase = phrase * TRIADS + relative[song[at], song[at + moment * _LAG]]
+                phrase = phrase * TRIADS + _RELATIVE[song[at], song[at + moment * _LAG]]
             phrases[total] = phrase
             total += counts[phrase] == 0
             counts[phrase] = min(counts[phrase] + 1, 255)
