@@ -126,8 +126,8 @@ def _samples(
         for chord in range(chord_offsets[row], chord_offsets[row + 1]):
             symbol = symbol_of_label[codes[chord]]
             if symbol >= 0:
-                samples = np.int64(np.uint32(ends[chord] + rounding) // step)
-                samples -= np.int64(np.uint32(starts[chord] + rounding) // step)
+                samples = int(np.uint32(ends[chord] + rounding) // step)
+                samples -= int(np.uint32(starts[chord] + rounding) // step)
                 if len(values):
                     for at in range(offsets[index] + count, offsets[index] + count + samples):
                         values[at] = symbol

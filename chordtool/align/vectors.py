@@ -49,7 +49,9 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     vector = Vector(array.dtype)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, *values, vector.in_llvm()), align=1)
+        return builder.load(
+            _pointer(context, builder, array, values[0], values[1], vector.in_llvm()), align=1
+        )
 
     return vector(array, types.intp), emit
 
@@ -57,7 +59,9 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _pointer(context, builder, array, *values[:2], vector.in_llvm()), align=1)
+        builder.store(
+            values[2], _pointer(context, builder, array, values[0], values[1], vector.in_llvm()), align=1
+        )
 
     return types.void(array, types.intp, vector), emit
 

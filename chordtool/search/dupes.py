@@ -69,13 +69,12 @@ def _links(searcher: Searcher, rows: np.ndarray, max_expect: float) -> Iterator[
     odds_needed = math.log(len(searcher.songs) / max(max_expect, 1e-300))
     near = neighbours(search.sketches, rows)
     for place, row in enumerate(rows.tolist()):
-        others = search.promising(row, near[place], odds_needed) if _can_ask(searcher.songs, row) else []
-        if len(others):
-            ranking = search.judge(searcher.songs.take([row]), np.asarray(others))
+        links = []
+        if _can_ask(searcher.songs, row) and len(others := search.promising(row, near[place], odds_needed)):
+            ranking = search.judge(searcher.songs.take([row]), others)
             found = zip(ranking.rows.tolist(), search.expects(ranking.odds, row), strict=True)
-            yield [(row, other, expect) for other, expect in found if expect <= max_expect]
-        else:
-            yield []
+            links = [(row, other, expect) for other, expect in found if expect <= max_expect]
+        yield links
 
 
 def _plain_links(

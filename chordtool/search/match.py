@@ -52,7 +52,8 @@ class Match:
     def hit(self, rank: int, show: bool) -> Hit:
         songs, row = self.song.songs, self.song.row
         first, last = self.alignment.song.start, self.alignment.song.stop - 1
-        fields = songs.fields_of(row)
+        tags = map(songs.fields_of(row).get, ("title", "artist"))
+        title, artist = (tag if isinstance(tag, str) else None for tag in tags)
         return Hit(
             rank,
             songs.id(row),
@@ -62,7 +63,8 @@ class Match:
             int(songs.ends[row][self.song.chords[last, 1]]) / 1000 if songs.timed[row] else None,
             tuple(self.song.labels(first, last)),
             self.expect,
-            *(text if isinstance(text := fields.get(name), str) else None for name in ("title", "artist")),
+            title,
+            artist,
             self._columns() if show else None,
         )
 

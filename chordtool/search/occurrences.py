@@ -105,7 +105,7 @@ def _scan(
                 triad = triads[codes[runs[j]]]
                 corner = above = 0
                 for i in range(len(query)):
-                    score = np.int64(matrices[shift, query[i], triad])
+                    score = int(matrices[shift, query[i], triad])
                     cell = (corner if corner >> _SCORE_AT else j) + (score << _SCORE_AT)
                     if score > 0:
                         cell += _colour(

@@ -18,7 +18,9 @@ from chordtool.ragged import Ragged
 from chordtool.search.match import Match, Track, best_first, contenders
 from chordtool.search.occurrences import HAS_NOTES, IS_SAME, Occurrences, find_occurrences
 from chordtool.search.triads import in_every_key, triad_scores, triads_of
+from chordtool.search.triples import Triples
 
+_WORTH_FILTERING = 200_000  # songs
 _SAME = 4
 COSTS = Costs(in_every_key(triad_scores(_SAME, near=1, other=-2)), 2, 2)
 
@@ -31,6 +33,7 @@ class ProgressionSearch:
         lengths = np.minimum(changes(songs, self._triads).lengths, 0xFFFF).astype(np.uint16)
         self._rows = np.argsort(lengths, kind="stable")
         self._changes = changes(songs, self._triads, self._rows)
+        self._triples = Triples(self._changes) if len(songs) >= _WORTH_FILTERING else None
         chords = map(parse_label, songs.labels)
         self._label_chords = np.array(
             [(c.root, (c.root + c.bass) % 12, c.pitches) if c else (-1, -1, 0) for c in chords], np.int64
@@ -40,18 +43,34 @@ class ProgressionSearch:
         """`typed` holds the progression as its one song, with no chord twice in a row."""
         triads = triads_of(typed.labels)
         query = Track(typed, 0, changes(typed, triads)[0], change_chords(typed, triads, 0))
-        aligned = best_scores(Ragged.of([query.symbols], np.uint16), self._changes, COSTS)[0]
-        places = contenders(aligned, top)
+        places, aligned = self._best_aligned(query.symbols, top)
         rows = self._rows[places]
         by_key = transposed_scores(query.symbols, self._changes, COSTS, places)
         found = find_occurrences(
             query, self._agreement(typed), self._songs, self._triads, rows, by_key, COSTS
         )
-        scores = _scores(aligned[places] / _SAME, len(query.symbols), found, len(typed.codes[0]))
+        scores = _scores(aligned / _SAME, len(query.symbols), found, len(typed.codes[0]))
         return [
             self._match(query, int(rows[place]), found, place, float(scores[place]))
             for place in best_first(scores, self._songs.id_ranks[rows], top)
         ]
+
+    def _best_aligned(self, query: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
+        """The places and scores of the `top` best songs, and of all that tie with the last.
+
+        Every flaw costs at least a point for each triple that it breaks. So songs are aligned in order
+        of the triples that they lack, until the rest cannot catch up.
+        """
+        missing = self._triples.missing(query) if self._triples else np.zeros(len(self._rows), np.uint8)
+        queries, places, scores = Ragged.of([query], np.uint16), np.empty(0, np.int64), np.empty(0, np.int64)
+        for lacking in range(int(missing.max(initial=0)) + 1):
+            more = np.flatnonzero(missing == lacking)
+            scores = np.append(scores, best_scores(queries, self._changes, COSTS, more))
+            kept = contenders(scores, top)
+            places, scores = np.append(places, more)[kept], scores[kept]
+            if len(kept) >= top and scores.min() >= _SAME * len(query) - lacking:
+                break
+        return places, scores
 
     def _agreement(self, typed: Collection) -> np.ndarray:
         """(12, typed chords, labels): what each label has of each typed chord, moved up that far."""

@@ -8,6 +8,8 @@ from chordtool.harmony.keys import triad_of
 from chordtool.harmony.labels import parse_label
 
 TRIADS = 24
+# [first, later]: the later triad, moved as the first would be to C.
+RELATIVE = np.array([[b // 12 * 12 + (b - a) % 12 for b in range(TRIADS)] for a in range(TRIADS)])
 
 
 @lru_cache(8)

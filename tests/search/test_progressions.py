@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from chordtool.search import progressions
 from chordtool.search.query import Query
 
 
@@ -66,12 +67,15 @@ def test_empty_songs_and_stores_give_no_hits(searcher_of):
     assert ids(searcher_of(silent="N X", empty=""), "C F") == []
 
 
-def test_top_cuts_one_order_whatever_the_insertion_order(searcher_of, song):
+def test_top_cuts_one_order_whatever_the_insertion_order_or_filter(searcher_of, song, monkeypatch):
     draw = random.Random(1)
     chords = ["C", "G", "Am", "F", "Dm7", "Em", "G7", "Bb", "N"]
     songs = [song(f"{n:04}", " ".join(draw.choices(chords, k=draw.randint(0, 30)))) for n in range(3000)]
-    searcher, backwards = searcher_of(*songs), searcher_of(*songs[::-1])
-    for progression in ("C G Am F", "C", "Dm7 G7 C Ab Db F# B E"):
-        everything = searcher.search(Query(progression, top=400))
+    searcher, filtered = searcher_of(*songs), searcher_of(*songs[::-1])
+    searcher.warm()
+    monkeypatch.setattr(progressions, "_WORTH_FILTERING", 0)
+    typed = [" ".join(draw.choices(chords[:-1], k=length)) for length in range(1, 13) for _ in range(3)]
+    for progression in [*typed, "Dm7 G7 C Ab Db F# B E"]:
+        everything = searcher.search(Query(progression, top=40))
         assert [hit.score for hit in everything] == sorted((hit.score for hit in everything), reverse=True)
-        assert backwards.search(Query(progression, top=3)) == everything[:3]
+        assert filtered.search(Query(progression, top=3)) == everything[:3]

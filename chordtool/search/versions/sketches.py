@@ -9,14 +9,12 @@ import numpy as np
 from chordtool.collection import Collection
 from chordtool.jit import kernel
 from chordtool.ragged import Ragged, offsets_of
-from chordtool.search.triads import TRIADS, triads_of
+from chordtool.search.triads import RELATIVE, TRIADS, triads_of
 from chordtool.search.versions.steps import COARSE_MS, paced
 from chordtool.threads import map_ranges
 
 PHRASES = 2 * TRIADS**3
 _LAG = 2
-# [first, later]: the later triad, moved as the first would be to C.
-_RELATIVE = np.array([[b // 12 * 12 + (b - a) % 12 for b in range(TRIADS)] for a in range(TRIADS)])
 _SONGS_A_PIECE = 8192
 # A query is also heard at these tempos, and as a chord sheet, for this much of its weight.
 _VARIANTS = (
@@ -100,7 +98,7 @@ def _count_phrases(values: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray,
         for at in range(len(song) - 3 * _LAG):
             phrase = np.int64(song[at] >= 12)
             for moment in range(1, 4):
-                phrase = phrase * TRIADS + _RELATIVE[song[at], song[at + moment * _LAG]]
+                phrase = phrase * TRIADS + RELATIVE[song[at], song[at + moment * _LAG]]
             phrases[total] = phrase
             total += counts[phrase] == 0
             counts[phrase] = min(counts[phrase] + 1, 255)

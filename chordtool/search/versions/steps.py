@@ -88,7 +88,7 @@ def _add_ages(values: np.ndarray, offsets: np.ndarray) -> None:
         age, last = 0, -1
         for at in range(len(song)):
             age = min(age + 1, len(classes) - 1) * (song[at] == last)
-            last = np.int64(song[at])
+            last = int(song[at])
             song[at] += classes[age]
 
 
