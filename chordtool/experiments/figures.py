@@ -55,6 +55,7 @@ def draw_rank_histogram(axes: Any, truth: np.ndarray, extracted: np.ndarray, tit
     axes.bar3d(across.ravel(), back.ravel(), 0, 100 / bins, 100 / bins, counts.ravel(), color=colours)
     axes.set(xlabel="rank by human labels (%)", ylabel="rank by Chordino (%)", zlabel="pairs", title=title)
     axes.view_init(elev=32, azim=-62)
+    axes.set_box_aspect(None, zoom=0.88)  # Or the labels fall off the page.
 
 
 def draw_estimators(
@@ -67,10 +68,9 @@ def draw_estimators(
     axes.vlines(places, column["p_low"], column["p_high"], color=_BLUE, alpha=0.3)
     for (key, label), marker, colour in zip(_MEASURES.items(), "osx", (_BLUE, _ORANGE, _GREY), strict=True):
         axes.plot(places, column[key], marker, color=colour, markersize=5, label=label)
-    for name, place in zip(names, places, strict=True):
-        axes.annotate(
-            name, (place, 0.02), xycoords=("data", "axes fraction"), rotation=90, ha="center", fontsize=7
-        )
-    axes.set(xlabel="chord accuracy (majmin)", title=title, ylim=(min(0, *column["p_partial"]) - 0.15, 1))
+    for index, name in enumerate(names):
+        place = places[index], 0.02 + 0.1 * (index % 2)  # Neighbours' names would overlap at one height.
+        axes.annotate(name, place, xycoords=("data", "axes fraction"), rotation=90, ha="center", fontsize=8)
+    axes.set(xlabel="chord accuracy (majmin)", title=title, ylim=(-0.4, 1))
     axes.grid(axis="y", alpha=0.2)
     axes.legend(loc="center", fontsize="small")

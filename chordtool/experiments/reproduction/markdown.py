@@ -13,7 +13,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], digits: int = 4)
 
 
 def cell(value: Any, digits: int = 4) -> str:
-    return "–" if value is None else f"{value:.{digits}f}" if isinstance(value, float) else str(value)
+    return "–" if value is None else f"{value:z.{digits}f}" if isinstance(value, float) else str(value)
 
 
 def report_cells(report: Mapping[str, Any]) -> list[Any]:
