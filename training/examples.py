@@ -14,8 +14,8 @@ from chordtool.harmony.labels import parse_label
 from training import tones
 from training.billboard import labels_at
 
-CROP = 256  # frames
-_RECORDS_A_BATCH = 7
+CROP = 192  # frames
+_RECORDS_A_BATCH = 9
 _REPLAYS, _NOISES = 700, 50
 _EXTENSIONS = mask_of(1, 2, 5)
 _MINOR_THIRD, _MAJOR_THIRD = mask_of(3), mask_of(4)
@@ -90,4 +90,8 @@ class Examples:
         alone = random.random() < 0.15
         crop = features_of(chroma[frames], find_repeats(chroma[frames])) if alone else features[frames]
         balance = np.exp(random.normal(0, 0.15, (12, 2)) + random.normal(0, 0.15, 2))
-        return crop * np.tile(balance, FEATURES // 2), labels[frames]
+        crop = crop * np.tile(balance, FEATURES // 2)
+        crop[..., -2:] *= np.exp(
+            random.normal(0, 0.25, (12, 2))
+        )  # The song's mean would give away which it is.
+        return crop, labels[frames]

@@ -17,9 +17,10 @@ from training import billboard
 from training.examples import Examples
 
 SEED = 0
-STEPS = 7000
+STEPS = 2600  # Longer runs learn each annotator's habits with sevenths by heart.
 _FINE, _TRUNK, _TOLD = 32, 64, 6  # channels for each root
-_MATRIX_RATE, _OTHER_RATE, _DECAY = 0.01, 0.004, 0.03
+_MATRIX_RATE, _OTHER_RATE, _DECAY = 0.01, 0.004, 0.1
+_DROPOUT = 0.2
 _REPORTS = 4
 
 
@@ -54,8 +55,18 @@ def convolve(values, weights, bias, dilation):
     return planes.relu_().permute(0, 2, 3, 1)
 
 
+def with_dropout(weights):
+    """Drops channels of the trunk for a whole step, which costs far less than dropping single values."""
+    return {
+        name: weight * functional.dropout(torch.ones(len(weight), 1), _DROPOUT)
+        if name.startswith(("mix", "hear"))
+        else weight
+        for name, weight in weights.items()
+    }
+
+
 def loss_of(weights, features, right, changes):
-    chords, no_chord, change = forward(weights, features, convolve)
+    chords, no_chord, change = forward(with_dropout(weights), features, convolve)
     shares = torch.cat([chords, no_chord[..., None]], -1).softmax(-1)
     missed = -((shares[:, :, None] * right).sum(-1) + 1e-9).log()
     return missed.mean() + functional.binary_cross_entropy_with_logits(change, changes)
