@@ -25,8 +25,6 @@ def inputs_argument(arguments: Arguments, name: str = "INPUT") -> list[str]:
     """Standard input if none is given, unless that would wait for typing."""
     given = arguments[name]
     inputs = [given] if isinstance(given, str) else list(given or [])
-    if "--" in inputs and not arguments.get("--"):  # docopt knows it only in the place that the usage shows.
-        inputs.remove("--")
     inputs = inputs or ["-"]
     if "-" in inputs and sys.stdin and sys.stdin.isatty():
         raise DocoptExit("nothing to read: name an input, or pipe one in")

@@ -1,6 +1,7 @@
 """Which reader a file goes to. Each is imported when first needed, as most runs need only one."""
 
 import os
+import re
 from typing import Any, Literal
 
 from chordtool.errors import ReadError
@@ -18,6 +19,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(midi.SUFFIXES, "midi"),
     **dict.fromkeys(annotations.SUFFIXES, "annotation"),
 }
+_CONTROL_BYTE = re.compile(rb"[\0-\x08]")
 
 
 def suffix_of(path: str) -> str:
@@ -53,6 +55,9 @@ def absolute(path: str) -> str:
 
 def is_plain_text(path: str) -> bool:
     """Whether reading the file is quick and runs no code that could crash."""
+    if kind_of(path) is None:  # Named outright, with a name that says nothing.
+        with open(path, "rb") as file:
+            return _CONTROL_BYTE.search(file.read(4096)) is None
     return kind_of(path) == "annotation" and not _is_chroma(path)
 
 

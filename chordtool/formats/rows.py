@@ -9,7 +9,7 @@ _TIME = re.compile(
     r"(?:(?:(\d{1,2}):)?(\d{1,4}):)?(-?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)(?: ?s| ?sec|:)?"
 )
 # A spreadsheet's #N/A is no comment. A backslash begins the frequency range under an Audacity label.
-_COMMENT = re.compile(r"""[\s"]*(?:#(?!N/A|[A-Z/0]+[!?])|//|%|\\["\s,;])""")
+_COMMENT = re.compile(r"""[\s"]*(?:#(?!N/A|[A-Z/0]+[!?])|//|%|;+[^;]*$|\\["\s,;])""")
 _REMARK = re.compile(r"\s(?:#(?!\d)|//)")
 _SPLIT_DEGREES = re.compile(r"\((?:[*b#]*\d+\n)+[*b#]*\d+\)")
 

@@ -24,7 +24,7 @@ def too_many_chords(path: str) -> InputError:
 def tidy_spans(rows: list[Row]) -> list[Span]:
     """Sorted, to the microsecond, and each ending by the next one's start.
 
-    Rows of no length are dropped, unless all are so: then each marks the start of a chord.
+    Rows of no length are dropped, unless most are so: then every row marks the start of a chord.
     """
     lasting = []
     for start, end, label, place in rows:
@@ -33,9 +33,11 @@ def tidy_spans(rows: list[Row]) -> list[Span]:
         start, end = (start * 1e6 + 0.5) // 1 / 1e6, (end * 1e6 + 0.5) // 1 / 1e6
         if start < end:
             lasting.append((start, end, label, place))
+    if not lasting or _are_marks(rows, lasting):
+        lasting = _until_the_next(rows)
     spans: list[Span] = []
     following = float(MAX_SECONDS)
-    for start, end, label, place in reversed(_in_order(lasting or _until_the_next(rows))):
+    for start, end, label, place in reversed(_in_order(lasting)):
         if start < 0:
             start = 0.0
         if end > following:
@@ -47,6 +49,14 @@ def tidy_spans(rows: list[Row]) -> list[Span]:
                 raise RowError(str(error) if label else "the row has no chord", place) from None
             following = start
     return spans[::-1]
+
+
+def _are_marks(rows: list[Row], lasting: list[Row]) -> bool:
+    """Among Audacity's point labels, a slip of the mouse leaves a few that have a length."""
+    if len(rows) <= 2 * len(lasting):
+        return False
+    edges = {round(time, 3) for row in lasting for time in row[:2]}
+    return len({round(row[0], 3) for row in rows} - edges) > len(lasting)
 
 
 def _time_fault(start: float, end: float) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice, pairwise
 
 from chordtool.errors import InputError, NotMusicError
-from chordtool.formats.cells import BLANKS, HEAD_LINES, LONGEST_ROW, table_lines
+from chordtool.formats.cells import BLANKS, HEAD_LINES, LONGEST_ROW, heading_words, table_lines
 from chordtool.formats.layout import Layout, find_layout
 from chordtool.formats.rows import is_comment, label_text, row_cells, seconds
 from chordtool.formats.spans import Row, RowError, tidy_spans, too_many_chords
@@ -15,6 +15,7 @@ from chordtool.limits import MAX_CHORDS
 from chordtool.song import Span
 
 _NO_CHORDS = "has no rows of a start time, an end time and a chord"
+_NOT_CHORDS = {"key", "tonality", "note", "pitch", "section", "segment"}  # though written like them
 
 
 def read_table(path: str, text: str, surely_chords: bool) -> list[Span]:
@@ -26,6 +27,12 @@ def read_table(path: str, text: str, surely_chords: bool) -> list[Span]:
     if not spans:
         raise InputError(path, _NO_CHORDS)
     return spans
+
+
+def looks_like_table(text: str) -> bool:
+    head = list(islice(table_lines(text), HEAD_LINES))
+    layout = find_layout(head, try_harte)
+    return layout is not None and _holds_chords(head, layout)
 
 
 def _plain_rows(text: str) -> list[Row] | None:
@@ -47,7 +54,7 @@ def _rows(path: str, text: str, surely_chords: bool) -> list[Row]:
     head = list(islice(lines, HEAD_LINES))
     # If no label is a chord, the second search finds the row to complain of.
     layout = find_layout(head, try_harte) or find_layout(head, lambda cell: cell and seconds(cell) is None)
-    if not (layout and (surely_chords or layout.names_chords or _mostly_chords(head, layout))):
+    if not (layout and (surely_chords or _holds_chords(head, layout))):
         raise (InputError if surely_chords else NotMusicError)(path, _NO_CHORDS)
     if layout.fault:
         raise InputError(path, layout.fault, layout.first_line)
@@ -60,6 +67,21 @@ def _rows(path: str, text: str, surely_chords: bool) -> list[Row]:
         _refuse_second_song(counted, layout)
         return _with_true_ends(rows)
     return rows
+
+
+def _holds_chords(head: Sequence[Line], layout: Layout) -> bool:
+    return layout.names_chords or (_mostly_chords(head, layout) and not _lists_other_things(head, layout))
+
+
+def _lists_other_things(head: Sequence[Line], layout: Layout) -> bool:
+    """A table of keys or notes, or a set list, whose rows are a title, a length or tempo, and a key."""
+    above = [_cells(line, layout) for number, line in head if number < layout.first_line]
+    if any(_NOT_CHORDS.intersection(heading_words(cells[layout.label])[-1:]) for cells in above[-1:]):
+        return layout.separator != BLANKS
+    if layout.end is not None or layout.start in (0, layout.label + 1):
+        return False
+    names = [_cells(line, layout)[layout.start - 1] for number, line in head if number >= layout.first_line]
+    return 2 * len({name for name in names if name and seconds(name) is None}) > len(names) + 1
 
 
 def _mostly_chords(head: Sequence[Line], layout: Layout) -> bool:

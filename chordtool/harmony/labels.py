@@ -76,7 +76,7 @@ def _suggest(text: str) -> str | None:
     name, _, bass = text.partition("/")
     guesses = [
         re.sub(f"(?ai)^({'|'.join(_FOREIGN_ROOTS)})", lambda root: _FOREIGN_ROOTS[root[0].lower()], text),
-        re.sub(r"^([A-G])B", r"\1b", text),
+        re.sub(r"^([A-Ga-g])B", lambda root: root[1].upper() + "b", text),
         re.sub(r"^([A-G])is", r"\1#", text),
         re.sub(r"^([A-G])e?s(?!u)", r"\1b", text),
         text.replace("/H", "/B"),

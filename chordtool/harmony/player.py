@@ -12,8 +12,9 @@ _SPELLED_ACCIDENTAL = re.compile(r"(?<=\b[A-G])[ -](?=flat|sharp)", re.I)
 _SPELLED_QUALITY = re.compile(
     r"(?<=[\w#]) (?=(?:maj|min|dim|aug|sus|add)|m7?\b|\((?:add|no|omit|[b#](?:5|9|1)))", re.I
 )
+_FLAT_DEGREE = "(?<=[379]-)b(?:5|13)|(?<=[37]-)b9"  # but a5-b5 and e9-b9 are two chords each
 # A dash is part of a name (C-7, C7-9, c-add9, Cm7-b5) unless another chord starts after it.
-_NEXT_CHORD = rf"(?:(?!add|aug|alt|dim|(?<=\d-)b(?:5|9|13))[a-gA-LN-Z%\[]|n\.?c|{NUMERAL_START}|\([A-GIViv])"
+_NEXT_CHORD = rf"(?:(?!add|aug|alt|dim|{_FLAT_DEGREE})[a-gA-LN-Z%\[]|n\.?c|{NUMERAL_START}|\([A-GIViv])"
 _TOKEN = re.compile(
     rf"""(?P<open>\|:|𝄆) | (?P<close>:(?=\|)|𝄇) | (?P<bar>[|‖¦𝄀𝄁𝄂]) | (?P<line>\n)
        | (?P<simile>[%𝄎]) | (?P<first_ending>\b1\.) | \b2\. | \b\d{{1,2}}/[248]\b

@@ -129,7 +129,7 @@ class Survey:
         if rules.reextract or (record.failure and (rules.retry_failed or not file.folder)):
             return False
         if not record.failure:
-            if record.engine != rules.engine and is_recording(file.path):
+            if record.engine not in (None, rules.engine) and is_recording(file.path):
                 return False
             if record.path != file.path and record.alphabet != recipe.alphabet:
                 return False

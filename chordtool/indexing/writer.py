@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from chordtool.collection import Collection
+from chordtool.errors import ChordtoolError
 from chordtool.extract.files import is_recording
 from chordtool.indexing.changes import Changes, check_engine
 from chordtool.song import Song
@@ -19,6 +20,8 @@ class Writer:
 
     def __init__(self, path: str, must_exist: bool = False) -> None:
         self.path = path
+        if not must_exist and not os.path.isdir(os.path.dirname(os.path.realpath(path))):
+            raise ChordtoolError(f"{path}: cannot be written: its folder does not exist")
         self._seen = read_store(path, chords=False) if must_exist else None
         first = self.store()
         self.engine, self._stamp = first.engine, first.stamp

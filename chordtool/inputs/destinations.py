@@ -65,13 +65,21 @@ class Destinations:
             if _identity(path) in self._inputs or os.path.isdir(path):
                 on_skip(InputError(song_id, f"not written: {path} is an input or a folder"))
             else:
-                os.unlink(path)  # Writing to a link would change a file elsewhere.
                 _create(path, content)
 
 
 def _create(path: str, content: bytes) -> None:
-    with open(path, "xb") as file:
-        file.write(content)
+    """Whole or not at all: half a .lab reads as a whole song. A link is replaced, not written through."""
+    temporary = os.path.join(os.path.dirname(path), f".chordtool.{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            file.write(content)
+        os.replace(temporary, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
+    finally:
+        with suppress(OSError):
+            os.unlink(temporary)
 
 
 def _safe(part: str) -> str:

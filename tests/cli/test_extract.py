@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 
 import mir_eval
 
@@ -66,3 +67,27 @@ def test_no_input_is_written_over(tmp_path, chordtool):
     chordtool("extract", tmp_path, f"--out={tmp_path}", status=3)
     chordtool("extract", f"--out={tmp_path}", input=stream("a", f"{tmp_path}/a.lab"), status=3)
     assert (tmp_path / "a.lab").read_text() == "# mine\n0 1 C\n"
+
+
+def test_an_annotation_named_outright_may_have_any_suffix(tmp_path, chordtool):
+    (tmp_path / "song.chords").write_text("0 2 Am\n")
+    assert json.loads(chordtool("extract", tmp_path / "song.chords").stdout)["chords"] == [[0, 2, "A:min"]]
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_part_of_the_new(tmp_path, chordtool):
+    def allow_ten_bytes():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+    (tmp_path / "old.lab").write_text("0 1 G\n")
+    for name in ("old", "new"):
+        done = chordtool(
+            "extract",
+            f"--out={tmp_path}",
+            input=stream(name),
+            status=1,
+            preexec_fn=allow_ten_bytes,
+            env={"PYTHONDONTWRITEBYTECODE": "1"},
+        )
+        assert f"{name}.lab" in done.stderr
+    assert files_in(tmp_path) == ["old.lab"]
+    assert (tmp_path / "old.lab").read_text() == "0 1 G\n"

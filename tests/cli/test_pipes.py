@@ -85,3 +85,8 @@ def test_annotations_and_streams_load_no_compiler_and_no_decoder(tmp_path):
     )
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "h5py" in imported and not imported & {"numba", "av", "vamp", "tqdm", "distributed"}
+
+
+def test_a_store_with_no_folder_to_be_in_is_refused_before_any_work(tmp_path, chordtool):
+    done = chordtool("index", tmp_path / "absent/s.h5", tmp_path / "unread.mp3", status=1)
+    assert done.stderr == f"chordtool: {tmp_path}/absent/s.h5: cannot be written: its folder does not exist\n"

@@ -129,6 +129,7 @@ def test_a_last_chord_without_an_end_lasts_as_long_as_most(read):
         ("start,end,root,quality\n0,4,A,min", "in one column"),
         ("0 1 C\n1 2 G\n2 3 " + "C " * 9999, "line 3: the row is longer"),
         ("0 1 C\n" * 100_001, "more than 100,000 chords"),
+        ("0 1 C" + "\n" * 1_000_001, "more than 1,000,000 lines"),
         ("0 1 C".encode("utf-16"), "save it as UTF-8"),
     ],
     ids=lambda value: repr(value)[:40],
@@ -174,3 +175,40 @@ def test_real_tables(data):
         rows = [line.split(";") for line in path.read_text().splitlines()[1:]]
         expected = [(float(start), float(end), label) for start, end, label in rows if start != end]
         assert read_annotation(str(path)).chords == expected
+
+
+@pytest.mark.parametrize("text", ["0\t1.5\tC\r\n1.5\t4\tAm\r\n", "{title: Round}\r\n[C]Row, [G]row\r\n"])
+def test_a_song_in_utf16_is_named_even_in_a_text_file(read, text):
+    with pytest.raises(InputError, match="save it as UTF-8") as refusal:
+        read(text.encode("utf-16"), "song.txt")
+    assert not isinstance(refusal.value, NotMusicError)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,year\r\nRound,1999\r\n".encode("utf-16"),
+        "Title,BPM,Key\nRound,120,A\nWaltz,98,F\nMarch,133,Am\n",
+        "Round,2:20,A\nWaltz,2:05,F\nMarch,3:05,Am\n",
+        "Track,Title,Time,Label\n1,Round,2:20,EMI\n2,Waltz,2:05,EMI\n",
+        "start,end,key\n0,100,G\n100,200,D\n",
+        "onset;offset;note\n0;1;C4\n1;2;E5\n",
+    ],
+)
+def test_tables_of_things_that_are_written_like_chords(read, text):
+    with pytest.raises(NotMusicError):
+        read(text)
+
+
+@pytest.mark.parametrize("title", ["Songs in a minor key", "Title,Artist,Key\nRound,Nobody,C", "Key,C"])
+def test_a_title_that_speaks_of_a_key(read, title):
+    assert read(f"{title}\n0,1.5,C\n1.5,4,Am") == TWO
+
+
+def test_point_labels_with_one_dragged_by_mistake(read):
+    spans = read("0\t0\tC\n2\t2.04\tAm\n4\t4\tF\n6\t6\tN\n", "labels.txt")
+    assert spans == [(0.0, 2.0, "C"), (2.0, 4.0, "A:min"), (4.0, 6.0, "F")]
+
+
+def test_many_rows_of_no_length_between_chords_and_a_comment(read):
+    assert read("0 0 N\n0 1.5 C\n1.5 1.5 G\n; bridge\n1.5 1.5 D\n1.5 4 Am\n4 4 N", "song.lab") == TWO

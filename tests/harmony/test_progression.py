@@ -31,6 +31,7 @@ def test_ways_to_write_four_chords(text):
         ("D-7-G7-CΔ", "Dm7 G7 Cmaj7"),
         ("C-7 F7-9 Bb-Δ7", "Cm7 F7b9 BbmM7"),
         ("Dm7-b5 c-add9", "Dm7b5 Cmadd9"),
+        ("e5-b5-a5 e9-b9 C9-b5", "E5 B5 A5 E9 B9 C9b5"),
         ("f-bb-b-bm-b7", "F Bb B Bm B7"),
         ("C7(b9, #11),F6/9,G/B", "C7b9#11 F69 G/B"),
         ("C7 (b9) F", "C7b9 F"),
