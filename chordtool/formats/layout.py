@@ -141,7 +141,7 @@ def _guesses(rows: Sequence[Line], is_label: IsLabel) -> Iterator[Layout]:
             cells = row_cells(line, separator)
             kinds = "".join(_kind(cell, is_label) for cell in cells[:_MOST_GUESSED])
             name = "" if separator == BLANKS else "[L?]?"
-            found = re.match(f"{name}_*(?P<times>T+)(?P<label>L)", kinds) or re.fullmatch(
+            found = re.match(f"{name}_*(?P<times>T+)_*(?P<label>L)", kinds) or re.fullmatch(
                 "_*(?P<label>L)(?P<times>TT)_*", kinds
             )
             if found:

@@ -16,6 +16,7 @@ from chordtool.song import Span
 
 _NO_CHORDS = "has no rows of a start time, an end time and a chord"
 _NOT_CHORDS = {"key", "tonality", "note", "pitch", "section", "segment"}  # though written like them
+_LATEST_FIRST_CHORD = 30  # seconds; the lengths and tempos in a set list are all more
 
 
 def read_table(path: str, text: str, surely_chords: bool) -> list[Span]:
@@ -80,8 +81,10 @@ def _lists_other_things(head: Sequence[Line], layout: Layout) -> bool:
         return layout.separator != BLANKS
     if layout.end is not None or layout.start in (0, layout.label + 1):
         return False
-    names = [_cells(line, layout)[layout.start - 1] for number, line in head if number >= layout.first_line]
-    return 2 * len({name for name in names if name and seconds(name) is None}) > len(names) + 1
+    rows = [_cells(line, layout) for number, line in head if number >= layout.first_line]
+    titles = {row[layout.start - 1] for row in rows if seconds(row[layout.start - 1]) is None} - {""}
+    times = {seconds(row[layout.start]) for row in rows}
+    return len(titles) > 1 and all(time is None or time > _LATEST_FIRST_CHORD for time in times)
 
 
 def _mostly_chords(head: Sequence[Line], layout: Layout) -> bool:

@@ -205,6 +205,11 @@ def test_a_title_that_speaks_of_a_key(read, title):
     assert read(f"{title}\n0,1.5,C\n1.5,4,Am") == TWO
 
 
+def test_a_spacer_column_and_a_column_of_lyrics(read):
+    assert read("0,1.5,,C\n1.5,4,,Am") == TWO
+    assert read("word,time,label\nRow,0,C\nyour,1.5,Am\nboat,4,N") == TWO
+
+
 def test_point_labels_with_one_dragged_by_mistake(read):
     spans = read("0\t0\tC\n2\t2.04\tAm\n4\t4\tF\n6\t6\tN\n", "labels.txt")
     assert spans == [(0.0, 2.0, "C"), (2.0, 4.0, "A:min"), (4.0, 6.0, "F")]
