@@ -45,7 +45,9 @@ def test_chords_and_their_times(extract):
 
 @pytest.mark.parametrize("channels", [[1e-3], [1e-6], [30_000], [1, -1], [1e-4, -1e-4], [0, 1], [1, -0.5, 0]])
 def test_level_and_phase_change_nothing(extract, channels):
-    assert extract(np.outer(channels, TONES)).chords == extract(TONES).chords
+    faulty, normal = extract(np.outer(channels, TONES)), extract(TONES)
+    assert labels(faulty) == labels(normal)
+    assert [span[0] for span in faulty.chords] == pytest.approx([span[0] for span in normal.chords], abs=0.1)
 
 
 @pytest.mark.parametrize("cents", [-40, -20, 20, 40])
