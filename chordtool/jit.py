@@ -1,8 +1,11 @@
 """How every numba kernel is compiled: free of the GIL, and cached on disk where that is possible."""
 
 import os
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -12,11 +15,21 @@ from numba.core.caching import FunctionCache
 class _SharedCache(FunctionCache):
     """numba's cache, made safe for processes that fill it together, and for a full disk."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # numba watches only a kernel's own file, but kernels take in code from the files beside it.
+        self._cache_file._source_stamp = _folder_stamp(os.path.dirname(function.__code__.co_filename))
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         from filelock import FileLock
 
         with suppress(OSError), FileLock(os.path.join(self.cache_path, "kernels.lock")):
             super().save_overload(signature, compiled)
+
+
+@cache
+def _folder_stamp(folder: str) -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(folder).glob("*.py"))))
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:

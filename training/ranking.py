@@ -17,7 +17,7 @@ from chordtool.harmony.labels import chord_label, parse_label
 from chordtool.ragged import Ragged
 from chordtool.search.triads import triads_of
 from chordtool.search.versions.model import MODEL_FILE, Model
-from chordtool.search.versions.panel import PANEL_SONGS, good_by_chance
+from chordtool.search.versions.panel import PANEL_SONGS
 from chordtool.search.versions.ranking import VersionSearch
 from chordtool.search.versions.shortlist import SHORTLIST
 from chordtool.search.versions.steps import AGE_CLASSES, FINE_MS, aged
@@ -95,20 +95,21 @@ def as_sheet(song, random):
 
 
 def examples(search, classes, queries, vary, random):
-    """For each query: measures (panel and shortlist x names), and which of the shortlist are versions."""
-    measures, versions = [], []
+    """For each query, the evidence, and which of the shortlist are versions."""
+    evidence, versions = [], []
     for song, name in queries:
         query = Collection.of([vary(song, random)])
         rows = np.concatenate(search.shortlists(query, search.songs.find(song.id), SHORTLIST, True))
         if len(rows) == SHORTLIST:
-            found = search.evidence(query, rows, vary is not as_sheet).measures
-            measures.append(np.column_stack(list(found.values())))
+            evidence.append(search.evidence(query, rows, vary is not as_sheet))
             versions.append(classes[rows] == name)
-    return list(found), np.array(measures), np.array(versions)
+    return evidence, np.array(versions)
 
 
-def fit_weights(names, measures, versions):
+def fit_weights(evidence, versions):
     """Sets each version against all unrelated songs. A few labels are wrong, so the loss is capped."""
+    names = list(evidence[0].measures)
+    measures = np.array([np.column_stack(list(found.measures.values())) for found in evidence])
     measures, versions = measures[versions.any(axis=1), PANEL_SONGS:], versions[versions.any(axis=1)]
     spread = np.maximum((measures - measures.mean(axis=1, keepdims=True)).std(axis=(0, 1)), 1e-3)
     measures, share = measures / spread, versions / versions.sum(axis=1, keepdims=True) / len(versions)
@@ -124,16 +125,15 @@ def fit_weights(names, measures, versions):
         return value, np.einsum("qs,qsm->m", slopes, measures) + 0.004 * weights
 
     bounds = [(None, 0) if name in AGAINST else (0, None) for name in names]
-    return minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x / spread
+    best = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x / spread
+    return dict(zip(names, best.tolist(), strict=True))
 
 
-def fit_scale(totals, songs):
+def fit_scale(evidence, weights, songs):
     """The line through the log of how often unrelated songs lead the panel's best by so much."""
-    leads = np.sort((totals[:, PANEL_SONGS:] - good_by_chance(totals[:, :PANEL_SONGS])[:, None]).ravel())[
-        ::-1
-    ]
+    leads = np.sort(np.concatenate([found.lead(weights)[PANEL_SONGS:] for found in evidence]))[::-1]
     expects = np.geomspace(0.05, 2, 20)
-    return np.polyfit(leads[(expects * len(totals)).astype(int)], -np.log(expects / songs), 1)
+    return np.polyfit(leads[(expects * len(evidence)).astype(int)], -np.log(expects / songs), 1)
 
 
 def main():
@@ -151,13 +151,10 @@ def main():
     )
     weights, levels = {}, {}
     for kind, vary in (("song", as_song), ("excerpt", as_excerpt), ("sheet", as_sheet)):
-        names, measures, versions = examples(search, classes, covers * (1 + (kind != "sheet")), vary, random)
-        fitted = fit_weights(names, measures, versions)
+        fitted = fit_weights(*examples(search, classes, covers * (1 + (kind != "sheet")), vary, random))
         plain = (lambda song, random: song) if kind == "song" else vary
-        slope, level = fit_scale(examples(search, classes, loners, plain, random)[1] @ fitted, len(songs))
-        weights[kind] = {
-            name: round(weight, 3) for name, weight in zip(names, (slope * fitted).tolist(), strict=True)
-        }
+        slope, level = fit_scale(examples(search, classes, loners, plain, random)[0], fitted, len(songs))
+        weights[kind] = {name: round(float(slope * weight), 3) for name, weight in fitted.items()}
         levels[kind] = round(float(level), 3)
         print(kind, weights[kind], levels[kind], flush=True)
     model = {"weights": weights, "levels": levels, "log_odds": search.model.log_odds.tolist()}

@@ -24,7 +24,6 @@ from chordtool.align.vectors import (
 from chordtool.jit import kernel
 
 COLUMNS = 4
-SATURATED = -1
 
 # The sweeps do no allocation, so they need no reference counting.
 _inner = register_jitable(_nrt=False, forceinline=True)
@@ -104,13 +103,14 @@ def _look_up(
     width = table.shape[1]
     for lane in range(lanes):
         start, stop = np.uintp(bounds[lane, 0] + column), np.uintp(bounds[lane, 1])
+        base = bounds[lane, 2]
         if start + np.uintp(COLUMNS) <= stop:
             for k in range(COLUMNS):
-                picks[k, lane] = symbols[start + np.uintp(k)] * width
+                picks[k, lane] = (base + symbols[start + np.uintp(k)]) * width
         else:
             for k in range(COLUMNS):
                 at = start + np.uintp(k)
-                picks[k, lane] = (symbols[at] if at < stop else len(table) - 1) * width
+                picks[k, lane] = (base + symbols[at] if at < stop else len(table) - 1) * width
     for k in range(COLUMNS):
         for skip in range(0, width, TILE_BYTES * lanes // VECTOR_BYTES):
             gather_tile(profile, (skip * COLUMNS + k) * lanes, COLUMNS * lanes, table, skip, picks, k * lanes)
@@ -133,13 +133,16 @@ def score_tasks(
     symbols: np.ndarray,
     offsets: np.ndarray,
     rows: np.ndarray,
+    bases: np.ndarray,
     columns: np.ndarray,
     gap_open: int | None,
     gap_extend: int | None,
     out: np.ndarray,
 ) -> None:
-    """Writes `out[query, column]`: the best score against song `rows[column]`, or SATURATED.
+    """Writes `out[query, column]`: the best score against song `rows[column]`.
 
+    Where the type is too narrow, it writes minus a mask of the transpositions that saturated.
+    bases: empty, or for each column a number to add to its song's symbols.
     tasks: (n, 4); each is a range of queries and a range of `columns`, best sorted by song length.
     table: (song symbols + 1, profile rows) scores, in the integer type to compute in.
     patterns: (transpositions, all queries' chords), as offsets into the profile.
@@ -150,18 +153,21 @@ def score_tasks(
     zero = splat(table, least)
     per_chord = 1 if gap_extend is None else 2
     profile = _vectors(table.shape[1] * COLUMNS, table)
+    overall = _vectors(1, table)
     picks = np.empty((COLUMNS, lanes), np.intp)
-    bounds = np.empty((lanes, 2), np.intp)
+    bounds = np.zeros((lanes, 3), np.intp)
     for task in range(len(tasks)):
         first_query, last_query = tasks[task, 0], tasks[task, 1]
         chords = pattern_offsets[last_query] - pattern_offsets[first_query]
         state = _vectors(chords * len(patterns) * per_chord, table)
-        best = _vectors(last_query - first_query, table)
+        best = _vectors((last_query - first_query) * len(patterns), table)
         for batch in range(tasks[task, 2], tasks[task, 3], lanes):
             used = min(lanes, tasks[task, 3] - batch)
             longest = 0
             for lane in range(lanes):
-                row = rows[columns[batch + min(lane, used - 1)]]
+                picked = columns[batch + min(lane, used - 1)]
+                row = rows[picked]
+                bounds[lane, 2] = bases[picked] if len(bases) else 0
                 bounds[lane, 0], bounds[lane, 1] = offsets[row], offsets[row + 1]
                 longest = max(longest, offsets[row + 1] - offsets[row])
             for at in range(0, len(state), lanes):
@@ -175,9 +181,17 @@ def score_tasks(
                     state, best, lanes, zero, gap_open, gap_extend,
                 )  # fmt: skip
             for query in range(first_query, last_query):
+                at, found = (query - first_query) * len(patterns) * lanes, zero
+                for transposition in range(len(patterns)):
+                    found = maximum(found, load(best, at + transposition * lanes))
+                store(overall, 0, found)
                 for lane in range(used):
-                    score = best[(query - first_query) * lanes + lane]
-                    out[query, columns[batch + lane]] = SATURATED if score == most else score - least
+                    score = overall[lane] - least
+                    if overall[lane] == most:
+                        score = 0
+                        for transposition in range(len(patterns)):
+                            score -= (best[at + transposition * lanes + lane] == most) << transposition
+                    out[query, columns[batch + lane]] = score
 
 
 @_inner
@@ -195,9 +209,8 @@ def _sweep_queries(
     gap_extend: int | None,
 ) -> None:
     """numba keeps only the branch that the gaps' types select."""
-    at = 0
+    at = best_at = 0
     for query in range(first_query, last_query):
-        found = load(best, (query - first_query) * lanes)
         start, stop = pattern_offsets[query], pattern_offsets[query + 1]
         for transposition in range(len(patterns)):
             pattern = patterns[transposition, start:stop]
@@ -210,5 +223,5 @@ def _sweep_queries(
                 swept = _sweep_affine(profile, pattern, state, at, lanes, zero, opening, extending)
                 at += len(pattern) * lanes
             at += len(pattern) * lanes
-            found = maximum(found, swept)
-        store(best, (query - first_query) * lanes, found)
+            store(best, best_at, maximum(load(best, best_at), swept))
+            best_at += lanes

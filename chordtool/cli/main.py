@@ -42,6 +42,9 @@ _OPERAND = "\0"  # Marks what follows --, as no real argument can start with it.
 
 def main(program: str | None = None) -> NoReturn:
     """The one error boundary. `program` names a module here that is run by itself, not as a command."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # Closed, as by >&- in a crontab.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     # Names that are not UTF-8 reach a pipe as the bytes that they are, whatever the locale.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

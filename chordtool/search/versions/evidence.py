@@ -1,6 +1,6 @@
 """Measures how much each of a few songs is like the query, once brought to its key and tempo."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from chordtool.ragged import Ragged
 from chordtool.search.triads import TRIADS, in_every_key, triad_scores, triads_of
 from chordtool.search.versions.model import Model
 from chordtool.search.versions.panel import PANEL_SONGS, good_by_chance
+from chordtool.search.versions.sketches import shared_phrases
 from chordtool.search.versions.steps import (
     COARSE_MS,
     COLOURS,
@@ -30,12 +31,23 @@ _BASS_COSTS = Costs(2 * np.eye(12, dtype=np.int32)[None] - 1, 2, 2)
 _TEMPOS = np.array([0.5, 0.58, 0.67, 0.75, 0.82, 0.88, 0.94, 1, 1.06, 1.13, 1.22, 1.33, 1.5, 1.72, 2])
 _PASSAGE_STEPS = 24
 _AFTER_KEY_CHANGE = 0.9
+_USUAL_PHRASES = 16
 
 
 class Evidence(NamedTuple):
     measures: dict[str, np.ndarray]
+    shared_phrases: np.ndarray
     transpose: np.ndarray
     step_ms: np.ndarray  # of the song, that go with COARSE_MS of the query
+
+    def lead(self, weights: Mapping[str, float]) -> np.ndarray:
+        """How far each song is ahead of the panel's best.
+
+        Unrelated songs do share one loop for minutes on end, so a lead counts by the breadth of what is shared.
+        """
+        total = np.sum([weight * self.measures[name] for name, weight in weights.items()], axis=0)
+        lead = total - good_by_chance(total[:PANEL_SONGS])
+        return np.where(lead > 0, lead * np.sqrt((self.shared_phrases + 2) / _USUAL_PHRASES), lead)
 
 
 def gather(query: Collection, songs: Collection, timed: bool, model: Model) -> Evidence:
@@ -80,7 +92,7 @@ def gather(query: Collection, songs: Collection, timed: bool, model: Model) -> E
         "coincidence": np.log((our_shares * their_shares).sum(axis=1) + 0.01),
         "tempo_gap": np.sqrt(np.abs(np.log(tempo))),
     }
-    return Evidence(measures, transpose, step_ms)
+    return Evidence(measures, shared_phrases(ours, theirs), transpose, step_ms)
 
 
 def damped(scores: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ from chordtool.search.versions.steps import COARSE_MS, steps, track
 _LEAST_KEPT, _SHARE_KEPT = 8000, 0.015  # by the prefilter, for a query of usual length
 _USUAL_SECONDS, _EXCERPT_SECONDS, _WHOLE_SECONDS, _UNTIMED_SECONDS = 220, 30, 120, 4
 _HUB_STEP_MS = 2000
-_LEAD_FOR_ODDS = 0.03  # Nearly all true pairs lead their hubness by more than this times their odds.
+_LEAD_FOR_ODDS = 0.02  # Nearly all true pairs lead their hubness by more than this times their odds.
 
 
 class Ranking(NamedTuple):
@@ -97,8 +97,12 @@ class VersionSearch:
         for places, blend in ((timed, {"song": whole, "excerpt": 1 - whole}), (~timed, {"sheet": 1.0})):
             if places.any():
                 evidence = self.evidence(query, rows[places], places is timed)
-                odds = sum(share * self._odds(evidence, kind) for kind, share in blend.items())
-                for column, values in zip(ranking[1:], (np.round(odds, 6), *evidence[1:]), strict=True):
+                weights, levels = self.model.weights, self.model.levels
+                odds = sum(
+                    share * (levels[kind] + evidence.lead(weights[kind])) for kind, share in blend.items()
+                )
+                found = np.round(odds, 6), evidence.transpose, evidence.step_ms
+                for column, values in zip(ranking[1:], found, strict=True):
                     column[places] = values[PANEL_SONGS:]
         return ranking.take(np.argsort(-ranking.odds, kind="stable"))
 
@@ -129,12 +133,6 @@ class VersionSearch:
     def _measure_hubness(self, songs: Collection, rows: np.ndarray, timed: bool = True) -> np.ndarray:
         theirs = steps(songs, _HUB_STEP_MS, rows, timed)
         return good_by_chance(damped(best_scores(theirs, self._panel_steps, self.model.lenient)))
-
-    def _odds(self, evidence: Evidence, kind: str) -> np.ndarray:
-        total = np.sum(
-            [weight * evidence.measures[name] for name, weight in self.model.weights[kind].items()], axis=0
-        )
-        return total - good_by_chance(total[:PANEL_SONGS]) + self.model.levels[kind]
 
     def _prefiltered(self, query: Collection) -> np.ndarray:
         """A short query's sketch says less, but it is cheaper to align, so more songs are kept for it."""

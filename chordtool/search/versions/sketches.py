@@ -71,6 +71,12 @@ class Sketches:
         return products / (self._norms[pairs[:, 0]] * self._norms[pairs[:, 1]])
 
 
+def shared_phrases(query: Ragged, songs: Ragged) -> np.ndarray:
+    """How many different phrases each song has in common with the one query. Both are steps."""
+    ours, theirs = (_sketch(Ragged(side.values % TRIADS, side.offsets))[0] for side in (query, songs))
+    return np.diff(offsets_of(np.isin(theirs.values, ours.values))[theirs.offsets])
+
+
 def _sketch_rows(songs: Collection, rows: np.ndarray) -> tuple[Ragged, np.ndarray]:
     triads, timed = triads_of(songs.labels), songs.timed[rows]
     if timed.all():
