@@ -2,8 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # A plain path entry starts faster than setuptools' import hook.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --config-settings editable_mode=compat --editable
-TIMINGS := alignment all_pairs extraction midi_speed rescan daemon_speed scale
-ACCURACY := retrieval prefilter chord_accuracy
+SCRIPTS := bin/compile-kernels bin/fetch-chordino bin/write-reference
+benchmarks = @for name in $(1); do printf '\n== %s\n' $$name; $(BIN)/python -m benchmarks.$$name || exit; done
 
 .PHONY: setup demo test lint reproduce bench accuracy stress model ranking docs clean
 
@@ -15,6 +15,7 @@ setup: .venv/dev-installed
 	$(INSTALL) .
 	$(BIN)/python bin/fetch-chordino
 	$(BIN)/python -m compileall -q chordtool
+	$(BIN)/python bin/compile-kernels
 	touch $@
 
 .venv/dev-installed: .venv/installed
@@ -33,18 +34,31 @@ test: setup
 	$(BIN)/pytest --quiet --numprocesses=auto --dist=loadfile
 
 lint: setup
-	$(BIN)/ruff check . bin/fetch-chordino
-	$(BIN)/ruff format --check . bin/fetch-chordino
+	$(BIN)/ruff check . $(SCRIPTS)
+	$(BIN)/ruff format --check . $(SCRIPTS)
 	$(BIN)/mypy
 
 reproduce: .venv/installed
 	$(BIN)/python -m chordtool.cli.reproduce $(if $(filter-out 0,$(QUICK)),--quick)
 
 bench: setup
-	@for name in $(TIMINGS); do printf '\n== %s\n' $$name; $(BIN)/python -m benchmarks.$$name || exit; done
+	$(call benchmarks,alignment all_pairs extraction midi_speed rescan daemon scale)
 
 accuracy: setup
-	@for name in $(ACCURACY); do printf '\n== %s\n' $$name; $(BIN)/python -m benchmarks.$$name || exit; done
+	$(call benchmarks,retrieval prefilter midi_accuracy chord_accuracy extraction_fidelity)
+
+stress: setup
+	$(call benchmarks,kills daemon_load daemon_memory extraction_memory fuzz)
+
+model: setup
+	$(INSTALL) '.[train]'
+	$(BIN)/python -m benchmarks.training.train
+
+ranking: setup
+	$(BIN)/python -m benchmarks.training.ranking
+
+docs: .venv/installed
+	$(BIN)/python bin/write-reference > docs/commands.md
 
 clean:
 	rm -rf .venv build dist *.egg-info

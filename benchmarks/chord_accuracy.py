@@ -16,7 +16,7 @@ from chordtool.extract.audio.song import read_audio
 from chordtool.extract.options import ExtractOptions
 from chordtool.formats.annotations import read_annotation
 from chordtool.threads import thread_count
-from training import billboard
+from benchmarks.training import billboard
 
 SOUND_FONT = os.environ.get("SOUND_FONT", "/usr/share/sounds/sf2/FluidR3_GM.sf2")
 ENGINES = ("chordino", "native")

@@ -30,6 +30,13 @@ def ace_songs(system):
     return Collection.of(read_annotation(str(path), None) for path in ace_files(system))
 
 
+def ace_identities():
+    """A number for each of the 600 songs. Billboard's repeated ones, which have equal chords, share theirs."""
+    first = {}
+    chords = (tuple(label for _, _, label in song.chords) for song in ace_songs("Ground-Truth"))
+    return np.array([first.setdefault(labels, row) for row, labels in enumerate(chords)])
+
+
 def recombined_songs(count, seed=0, real=None, pieces=4):
     """Songs as long as real ones, each made of stretches of several, at one new key and tempo."""
     real = ace_songs("CM1") if real is None else real

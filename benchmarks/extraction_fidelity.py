@@ -19,7 +19,7 @@ from chordtool.extract.audio.spans import spans_of
 from chordtool.extract.options import ExtractOptions
 from chordtool.harmony.labels import to_harte
 from fixtures.synthesis import write_samples
-from training.billboard import scores
+from benchmarks.training.billboard import scores
 
 RATE = 44_100
 CENTS = (-40, 40)

@@ -6,7 +6,7 @@ from itertools import combinations
 import av
 import numpy as np
 
-from benchmarks.common import DATA, ace_files, ace_songs, print_table
+from benchmarks.common import DATA, ace_identities, ace_songs, print_table
 from benchmarks.lakh import in_fitted_half, lakh, recordings
 from chordtool.collection import Collection
 from chordtool.experiments.evaluation import evaluate
@@ -41,12 +41,9 @@ def versions(searcher, classes):
 
 
 def own_annotation_first():
-    """Billboard's repeated songs count as one: their annotations have the same chords."""
-    truths = ace_songs("Ground-Truth")
-    searcher, chords = Searcher(truths), [tuple(label for _, _, label in song.chords) for song in truths]
-    return np.mean(
-        [chords[searcher.ranking(song, 1)[0]] == chords[row] for row, song in enumerate(ace_songs("CM1"))]
-    )
+    searcher, identities = Searcher(ace_songs("Ground-Truth")), ace_identities()
+    first = identities[[searcher.ranking(song, 1)[0] for song in ace_songs("CM1")]] == identities
+    return f"{first.mean():.3f} (unseen half {first[identities % 2 == 1].mean():.3f})"
 
 
 def write_excerpt(source, start, target):
@@ -103,9 +100,7 @@ def main():
     for size in (3, 30):
         print(f"  in stores of {size}: {small_store_false_alarms(songs, loners, size, 60):.3f}")
     print(f"Pairs that dupes groups: {grouping(searcher, classes)}")
-    print(
-        f"Chordino finds its own annotation first among {len(ace_files('CM1'))}: {own_annotation_first():.3f}"
-    )
+    print(f"Chordino finds its own annotation first: {own_annotation_first()}")
     for engine in ("chordino", "native"):
         print(f"Faster, higher excerpts find their source first ({engine}): {excerpts_first(engine)}")
 

@@ -4,8 +4,8 @@ import pytest
 
 from chordtool.extract.audio.network import FEATURES, forward
 from chordtool.extract.audio.vocabulary import LABELS
-from training import billboard
-from training.examples import right_states
+from benchmarks.training import billboard
+from benchmarks.training.examples import right_states
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_scores_are_mir_evals():
 
 def test_numpy_runs_the_network_that_pytorch_trains():
     torch = pytest.importorskip("torch")
-    from training.train import convolve, initial_weights
+    from benchmarks.training.train import convolve, initial_weights
 
     torch.manual_seed(0)
     weights = {name: weight.detach() + 0.01 for name, weight in initial_weights().items()}

@@ -12,7 +12,7 @@ from chordtool.harmony.distances import is_minor
 from chordtool.harmony.labels import parse_label
 from chordtool.song import Song
 
-# What speaks for a major key (first row) and a minor one; training/key_weights.py refits it to within 1:
+# What speaks for a major key (first row) and a minor one, fitted on Billboard:
 # the major triads on each semitone above the tonic, the minor ones, and opening and closing on the tonic.
 WEIGHTS = np.array([
     [36, -9, -15, -5, -2, 14, -2, 11, 11, 4, -10, -12, -3, -2, 6, 4, 10, 7, 2, -10, -3, 11, -10, -11, 29, 6],

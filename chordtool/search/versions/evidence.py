@@ -31,7 +31,7 @@ _BASS_COSTS = Costs(2 * np.eye(12, dtype=np.int32)[None] - 1, 2, 2)
 _TEMPOS = np.array([0.5, 0.58, 0.67, 0.75, 0.82, 0.88, 0.94, 1, 1.06, 1.13, 1.22, 1.33, 1.5, 1.72, 2])
 _PASSAGE_STEPS = 24
 _AFTER_KEY_CHANGE = 0.9
-_USUAL_PHRASES = 16
+_USUAL_PHRASES, _SLIGHT_LEAD = 16, 2
 
 
 class Evidence(NamedTuple):
@@ -43,11 +43,12 @@ class Evidence(NamedTuple):
     def lead(self, weights: Mapping[str, float]) -> np.ndarray:
         """How far each song is ahead of the panel's best.
 
-        Unrelated songs do share one loop for minutes on end, so a lead counts by the breadth of what is shared.
+        Strangers do share one loop for minutes, so a clear lead counts by the breadth of what is shared.
         """
         total = np.sum([weight * self.measures[name] for name, weight in weights.items()], axis=0)
         lead = total - good_by_chance(total[:PANEL_SONGS])
-        return np.where(lead > 0, lead * np.sqrt((self.shared_phrases + 2) / _USUAL_PHRASES), lead)
+        breadth = np.sqrt((self.shared_phrases + 2) / _USUAL_PHRASES)
+        return np.minimum(lead, _SLIGHT_LEAD) + breadth * np.maximum(lead - _SLIGHT_LEAD, 0)
 
 
 def gather(query: Collection, songs: Collection, timed: bool, model: Model) -> Evidence:
@@ -91,6 +92,7 @@ def gather(query: Collection, songs: Collection, timed: bool, model: Model) -> E
         "roots": -np.log(1.02 - np.sqrt(our_roots * their_roots).sum(axis=1)),
         "coincidence": np.log((our_shares * their_shares).sum(axis=1) + 0.01),
         "tempo_gap": np.sqrt(np.abs(np.log(tempo))),
+        "length_gap": np.sqrt(np.abs(np.log(_durations(songs) * tempo / _durations(query)))) * timed,
     }
     return Evidence(measures, shared_phrases(ours, theirs), transpose, step_ms)
 
@@ -108,6 +110,11 @@ def _passages(query: np.ndarray, songs: Ragged, model: Model) -> np.ndarray:
     moved = _AFTER_KEY_CHANGE * best_scores(passages, songs, model.strict_in_next_keys)
     found = np.maximum(best_scores(passages, songs, model.strict_in_key), moved)
     return 3 * np.maximum(found - good_by_chance(found[:, :PANEL_SONGS])[:, None], 0).mean(axis=0)
+
+
+def _durations(songs: Collection) -> np.ndarray:
+    """No song here is without chords."""
+    return songs.ends.values[songs.ends.offsets[1:] - 1] + 1.0
 
 
 def _triad_shares(songs: Ragged) -> np.ndarray:

@@ -17,10 +17,10 @@ MODEL_FILE = Path(__file__).with_name("model.json")
 class Model:
     # [kind of step, kind of step, interval]: how much likelier in two annotations of one song than by chance
     log_odds: np.ndarray
-    # For a "song", an "excerpt" and a "sheet": what each measure adds to the log-odds against chance...
+    # For a "song", an "excerpt" and a "sheet": the weight of each measure, and the slope and intercept
+    # of the line from a song's lead to its log-odds against chance.
     weights: dict[str, dict[str, float]]
-    # ...and those log-odds for a song that is level with the panel's best.
-    levels: dict[str, float]
+    scales: dict[str, list[float]]
 
     @cached_property
     def lenient(self) -> Costs:
@@ -52,4 +52,4 @@ class Model:
 @cache
 def shipped_model() -> Model:
     numbers = json.loads(MODEL_FILE.read_bytes())
-    return Model(np.array(numbers["log_odds"]), numbers["weights"], numbers["levels"])
+    return Model(np.array(numbers["log_odds"]), numbers["weights"], numbers["scales"])

@@ -21,6 +21,7 @@ from chordtool.search.versions.steps import COARSE_MS, steps, track
 _LEAST_KEPT, _SHARE_KEPT = 8000, 0.015  # by the prefilter, for a query of usual length
 _USUAL_SECONDS, _EXCERPT_SECONDS, _WHOLE_SECONDS, _UNTIMED_SECONDS = 220, 30, 120, 4
 _HUB_STEP_MS = 2000
+_MADE_UP_EASE = 0.5  # in log-odds: a panel of made-up songs is this much easier to beat than a real one
 _LEAD_FOR_ODDS = 0.02  # Nearly all true pairs lead their hubness by more than this times their odds.
 
 
@@ -97,10 +98,7 @@ class VersionSearch:
         for places, blend in ((timed, {"song": whole, "excerpt": 1 - whole}), (~timed, {"sheet": 1.0})):
             if places.any():
                 evidence = self.evidence(query, rows[places], places is timed)
-                weights, levels = self.model.weights, self.model.levels
-                odds = sum(
-                    share * (levels[kind] + evidence.lead(weights[kind])) for kind, share in blend.items()
-                )
+                odds = sum(share * self._odds(evidence, kind) for kind, share in blend.items())
                 found = np.round(odds, 6), evidence.transpose, evidence.step_ms
                 for column, values in zip(ranking[1:], found, strict=True):
                     column[places] = values[PANEL_SONGS:]
@@ -133,6 +131,11 @@ class VersionSearch:
     def _measure_hubness(self, songs: Collection, rows: np.ndarray, timed: bool = True) -> np.ndarray:
         theirs = steps(songs, _HUB_STEP_MS, rows, timed)
         return good_by_chance(damped(best_scores(theirs, self._panel_steps, self.model.lenient)))
+
+    def _odds(self, evidence: Evidence, kind: str) -> np.ndarray:
+        slope, intercept = self.model.scales[kind]
+        made_up = self._panel.ids.lengths == 0
+        return slope * evidence.lead(self.model.weights[kind]) + intercept - _MADE_UP_EASE * made_up.mean()
 
     def _prefiltered(self, query: Collection) -> np.ndarray:
         """A short query's sketch says less, but it is cheaper to align, so more songs are kept for it."""

@@ -12,7 +12,7 @@ from chordtool.extract.audio.spans import spans_of
 from chordtool.extract.options import ExtractOptions
 from chordtool.harmony.labels import to_harte
 from fixtures.synthesis import SONGS, synthesize, write_samples, write_song
-from training.billboard import scores
+from benchmarks.training.billboard import scores
 
 OPTIONS = ExtractOptions("chordino")
 

@@ -12,7 +12,7 @@ from chordtool.extract.audio.repeats import find_repeats
 from chordtool.extract.audio.signal import RATE, listen
 from chordtool.harmony.labels import chord_label, parse_label
 from fixtures.synthesis import SONGS, synthesize, write_samples
-from training import billboard
+from benchmarks.training import billboard
 
 CANON = SONGS["canon.flac"][1].split()
 

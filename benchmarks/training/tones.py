@@ -10,7 +10,7 @@ from chordtool.extract.audio.signal import RATE
 from chordtool.extract.audio.vocabulary import CHORDS, LABELS
 from chordtool.harmony.alphabets import simplify_label
 from chordtool.harmony.labels import chord_label, parse_label
-from training.billboard import Annotated
+from benchmarks.training.billboard import Annotated
 
 _TABLE = 2048
 

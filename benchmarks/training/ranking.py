@@ -1,7 +1,7 @@
 """Fits chordtool/search/versions/model.json: `make ranking`.
 
 The step matrix is learned from Chordino's errors on 600 recordings. The weights and the scale of `expect`
-are fitted on one half of the Lakh classes; `benchmarks.retrieval` reports the other half apart.
+are fitted on half of those and half of the Lakh classes; `benchmarks.retrieval` reports the rest apart.
 """
 
 import json
@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.common import ace_songs
+from benchmarks.common import ace_identities, ace_songs
 from benchmarks.lakh import in_fitted_half, lakh, recordings
 from chordtool.collection import Collection
 from chordtool.harmony.labels import chord_label, parse_label
@@ -24,8 +24,9 @@ from chordtool.search.versions.steps import AGE_CLASSES, FINE_MS, aged
 from chordtool.song import Song
 
 KINDS = 2 * AGE_CLASSES
+WEIGHT_IN_ALL = 12  # which makes a lead about as large as its log-odds
 # A measure may only count the way it was meant to.
-AGAINST = {"backwards", "other_tempos", "coincidence", "tempo_gap", "hubness"}
+AGAINST = {"backwards", "other_tempos", "coincidence", "tempo_gap", "length_gap", "hubness"}
 
 
 def triads_at(songs, row, times):
@@ -103,12 +104,12 @@ def examples(search, classes, queries, vary, random):
         if len(rows) == SHORTLIST:
             evidence.append(search.evidence(query, rows, vary is not as_sheet))
             versions.append(classes[rows] == name)
-    return evidence, np.array(versions)
+    return evidence, versions
 
 
 def fit_weights(evidence, versions):
     """Sets each version against all unrelated songs. A few labels are wrong, so the loss is capped."""
-    names = list(evidence[0].measures)
+    names, versions = list(evidence[0].measures), np.array(versions)
     measures = np.array([np.column_stack(list(found.measures.values())) for found in evidence])
     measures, versions = measures[versions.any(axis=1), PANEL_SONGS:], versions[versions.any(axis=1)]
     spread = np.maximum((measures - measures.mean(axis=1, keepdims=True)).std(axis=(0, 1)), 1e-3)
@@ -126,13 +127,13 @@ def fit_weights(evidence, versions):
 
     bounds = [(None, 0) if name in AGAINST else (0, None) for name in names]
     best = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x / spread
-    return dict(zip(names, best.tolist(), strict=True))
+    return dict(zip(names, np.round(WEIGHT_IN_ALL * best / np.abs(best).sum(), 3).tolist(), strict=True))
 
 
 def fit_scale(evidence, weights, songs):
     """The line through the log of how often unrelated songs lead the panel's best by so much."""
     leads = np.sort(np.concatenate([found.lead(weights)[PANEL_SONGS:] for found in evidence]))[::-1]
-    expects = np.geomspace(0.05, 2, 20)
+    expects = np.geomspace(0.05, 0.7, 20)
     return np.polyfit(leads[(expects * len(evidence)).astype(int)], -np.log(expects / songs), 1)
 
 
@@ -149,15 +150,18 @@ def main():
         [(song, name) for song, name, has in labelled if has == kind and song.chords and in_fitted_half(name)]
         for kind in (True, False)
     )
-    weights, levels = {}, {}
+    truths, identities = ace_songs("Ground-Truth"), ace_identities()
+    estimates = [pair for pair in zip(ace_songs("CM1"), identities, strict=True) if pair[1] % 2 == 0]
+    weights, scales = {}, {}
     for kind, vary in (("song", as_song), ("excerpt", as_excerpt), ("sheet", as_sheet)):
-        fitted = fit_weights(*examples(search, classes, covers * (1 + (kind != "sheet")), vary, random))
+        evidence, versions = examples(search, classes, covers * (1 + (kind != "sheet")), vary, random)
         plain = (lambda song, random: song) if kind == "song" else vary
-        slope, level = fit_scale(examples(search, classes, loners, plain, random)[0], fitted, len(songs))
-        weights[kind] = {name: round(float(slope * weight), 3) for name, weight in fitted.items()}
-        levels[kind] = round(float(level), 3)
-        print(kind, weights[kind], levels[kind], flush=True)
-    model = {"weights": weights, "levels": levels, "log_odds": search.model.log_odds.tolist()}
+        more = examples(VersionSearch(truths, search.model), identities, estimates, plain, random)
+        weights[kind] = fit_weights(evidence + more[0], versions + more[1])
+        chance = examples(search, classes, loners, plain, random)[0]
+        scales[kind] = np.round(fit_scale(chance, weights[kind], len(songs)), 3).tolist()
+        print(kind, weights[kind], scales[kind], flush=True)
+    model = {"weights": weights, "scales": scales, "log_odds": search.model.log_odds.tolist()}
     MODEL_FILE.write_text(json.dumps(model) + "\n")
 
 

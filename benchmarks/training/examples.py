@@ -11,8 +11,8 @@ from chordtool.extract.audio.vocabulary import CHORDS, LABELS, NO_CHORD, TRIAD_O
 from chordtool.harmony.alphabets import QUALITIES, simplify_chord
 from chordtool.harmony.chord import mask_of
 from chordtool.harmony.labels import parse_label
-from training import tones
-from training.billboard import labels_at
+from benchmarks.training import tones
+from benchmarks.training.billboard import labels_at
 
 CROP = 192  # frames
 _RECORDS_A_BATCH = 9

@@ -1,6 +1,6 @@
 """Trains the decoder on Billboard's `train` split, less a held-out tenth, and writes its weights.
 
-Usage: python -m training.train [STEPS [OUTPUT]]
+Usage: python -m benchmarks.training.train [STEPS [OUTPUT]]
 """
 
 import sys
@@ -13,8 +13,8 @@ from torch.nn import functional
 from chordtool.extract.audio.decoder import WEIGHTS_FILE, chords_of
 from chordtool.extract.audio.network import DILATIONS, FEATURES, forward
 from chordtool.extract.audio.vocabulary import SHAPES
-from training import billboard
-from training.examples import Examples
+from benchmarks.training import billboard
+from benchmarks.training.examples import Examples
 
 SEED = 0
 STEPS = 2600  # Longer runs learn each annotator's habits with sevenths by heart.

@@ -1,1 +1,0 @@
-"""Trains the native engine's decoder: `python -m training.train`."""
