@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# A plain path entry starts faster than setuptools' import hook.
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --config-settings editable_mode=compat --editable
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 SCRIPTS := bin/compile-kernels bin/fetch-chordino bin/write-reference
 benchmarks = @for name in $(1); do printf '\n== %s\n' $$name; $(BIN)/python -m benchmarks.$$name || exit; done
 
@@ -15,7 +14,7 @@ setup: .venv/dev-installed
 	$(INSTALL) .
 	$(BIN)/python bin/fetch-chordino
 	$(BIN)/python -m compileall -q chordtool
-	$(BIN)/python bin/compile-kernels
+	PYTHONPATH=. $(BIN)/python bin/compile-kernels
 	touch $@
 
 .venv/dev-installed: .venv/installed
@@ -42,7 +41,7 @@ reproduce: .venv/installed
 	$(BIN)/python -m chordtool.cli.reproduce $(if $(filter-out 0,$(QUICK)),--quick)
 
 bench: setup
-	$(call benchmarks,alignment all_pairs extraction midi_speed rescan daemon scale)
+	$(call benchmarks,alignment all_pairs extraction midi_speed rescan daemon scale growth)
 
 accuracy: setup
 	$(call benchmarks,retrieval prefilter midi_accuracy chord_accuracy extraction_fidelity)

@@ -11,12 +11,12 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 
 from benchmarks.common import DATA, print_table
+from benchmarks.training import billboard
 from chordtool.extract.audio.decoder import chords_of
 from chordtool.extract.audio.song import read_audio
 from chordtool.extract.options import ExtractOptions
 from chordtool.formats.annotations import read_annotation
 from chordtool.threads import thread_count
-from benchmarks.training import billboard
 
 SOUND_FONT = os.environ.get("SOUND_FONT", "/usr/share/sounds/sf2/FluidR3_GM.sf2")
 ENGINES = ("chordino", "native")

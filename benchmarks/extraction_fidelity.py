@@ -11,6 +11,7 @@ import vamp
 
 from benchmarks.common import print_table
 from benchmarks.extraction import RECORDINGS, plain
+from benchmarks.training.billboard import scores
 from chordtool.extract.audio.chroma import chroma_of
 from chordtool.extract.audio.plugin import plugin_folders
 from chordtool.extract.audio.signal import listen
@@ -19,7 +20,6 @@ from chordtool.extract.audio.spans import spans_of
 from chordtool.extract.options import ExtractOptions
 from chordtool.harmony.labels import to_harte
 from fixtures.synthesis import write_samples
-from benchmarks.training.billboard import scores
 
 RATE = 44_100
 CENTS = (-40, 40)

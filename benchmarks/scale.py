@@ -24,7 +24,6 @@ from chordtool.formats.stream import format_song
 from chordtool.search.query import Query
 
 QUERIES = 20
-LARGEST_FOR_DUPES = 100_000  # A million take a quarter of an hour.
 
 
 def apart(function, *arguments):
@@ -126,8 +125,6 @@ def measure(count, progressions, songs):
         assert json.loads(Path(folder, "info.json").read_text())["songs"] == count + 10
         rows |= apart(through_python, f"{folder}/songs.h5", progressions, songs)
         rows |= through_daemon(folder, progressions, songs)
-        if count <= LARGEST_FOR_DUPES:
-            rows["dupes"] = run(folder, "dupes", "songs.h5")
         return rows
 
 
@@ -135,16 +132,12 @@ def main(counts):
     progressions, songs = pick_queries()
     measure(100, progressions, songs)  # Compiles whatever is not yet cached.
     results = {count: measure(count, progressions, songs) for count in counts}
-    cells = {
-        job: [
-            f"{rows[job][0]:.3g} s, {rows[job][1] / 1e6:,.0f} MB" if job in rows else ""
-            for rows in results.values()
-        ]
-        for job in results[counts[0]]
-    }
-    print_table(
-        [["songs", *(f"{count:,}" for count in counts)], *([job, *row] for job, row in cells.items())]
-    )
+    table = [["songs", *(f"{count:,}" for count in counts)]]
+    for job in results[counts[0]]:
+        table.append(
+            [job, *(f"{rows[job][0]:.3g} s, {rows[job][1] / 1e6:,.0f} MB" for rows in results.values())]
+        )
+    print_table(table)
 
 
 if __name__ == "__main__":

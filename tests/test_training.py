@@ -2,10 +2,10 @@ import mir_eval
 import numpy as np
 import pytest
 
-from chordtool.extract.audio.network import FEATURES, forward
-from chordtool.extract.audio.vocabulary import LABELS
 from benchmarks.training import billboard
 from benchmarks.training.examples import right_states
+from chordtool.extract.audio.network import FEATURES, forward
+from chordtool.extract.audio.vocabulary import LABELS
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from benchmarks.training import tones
+from benchmarks.training.billboard import labels_at
 from chordtool.extract.audio.chroma import FRAME_SECONDS
 from chordtool.extract.audio.network import FEATURES, features_of
 from chordtool.extract.audio.repeats import find_repeats
@@ -11,8 +13,6 @@ from chordtool.extract.audio.vocabulary import CHORDS, LABELS, NO_CHORD, TRIAD_O
 from chordtool.harmony.alphabets import QUALITIES, simplify_chord
 from chordtool.harmony.chord import mask_of
 from chordtool.harmony.labels import parse_label
-from benchmarks.training import tones
-from benchmarks.training.billboard import labels_at
 
 CROP = 192  # frames
 _RECORDS_A_BATCH = 9

@@ -5,12 +5,12 @@ Records alone would teach the decoder that a bare triad of sine waves is no musi
 
 import numpy as np
 
+from benchmarks.training.billboard import Annotated
 from chordtool.extract.audio.chroma import chroma_of
 from chordtool.extract.audio.signal import RATE
 from chordtool.extract.audio.vocabulary import CHORDS, LABELS
 from chordtool.harmony.alphabets import simplify_label
 from chordtool.harmony.labels import chord_label, parse_label
-from benchmarks.training.billboard import Annotated
 
 _TABLE = 2048
 

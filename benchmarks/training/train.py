@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from benchmarks.training import billboard
+from benchmarks.training.examples import Examples
 from chordtool.extract.audio.decoder import WEIGHTS_FILE, chords_of
 from chordtool.extract.audio.network import DILATIONS, FEATURES, forward
 from chordtool.extract.audio.vocabulary import SHAPES
-from benchmarks.training import billboard
-from benchmarks.training.examples import Examples
 
 SEED = 0
 STEPS = 2600  # Longer runs learn each annotator's habits with sevenths by heart.

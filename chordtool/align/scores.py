@@ -65,7 +65,7 @@ def pair_scores(songs: Ragged, costs: Costs) -> np.ndarray:
     scores = _Job(*costs.distinct_rows, ordered, ordered, None, costs).run(triangle=True)
     places = np.argsort(order)
     first, second = (places[index] for index in np.triu_indices(len(songs), 1))
-    return scores[np.minimum(first, second), np.maximum(first, second)]
+    return scores[np.maximum(first, second), np.minimum(first, second)]
 
 
 class _Job:
@@ -145,8 +145,8 @@ class _Job:
                 for first, last in pairwise(edges)
             ]
         )
-        if triangle:
-            tasks[:, 1] = np.minimum(tasks[:, 1], tasks[:, 3] - 1)
+        if triangle:  # The longer song is the query: batches of long songs are the most uneven.
+            tasks[:, 0] = np.maximum(tasks[:, 0], tasks[:, 2] + 1)
         return tasks[tasks[:, 0] < tasks[:, 1]]
 
     def _execute(self, width: type, tasks: np.ndarray, columns: np.ndarray) -> None:

@@ -8,14 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chordtool.align.scores import best_scores
 from chordtool.align.scoring import Scoring
 from chordtool.collection import Collection
 from chordtool.inputs.songs import Progress
 from chordtool.limits import MAX_QUERY_CHORDS, MAX_QUERY_SECONDS
+from chordtool.ragged import Ragged
 from chordtool.search.query import Query
 from chordtool.search.searcher import Searcher
 from chordtool.search.triads import triads_of
+from chordtool.search.versions.model import Model
 from chordtool.search.versions.neighbours import neighbours
+from chordtool.search.versions.steps import SHEET_CHORD_MS, steps
 
 DEFAULT_MAX_EXPECT = 0.002
 _PLAIN_HITS = 20
@@ -65,16 +69,30 @@ def _copies(songs: Collection) -> tuple[np.ndarray, list[Link]]:
 def _links(searcher: Searcher, rows: np.ndarray, max_expect: float) -> Iterator[list[Link]]:
     if len(rows) < 2:
         return
-    search = searcher.versions
-    odds_needed = math.log(len(searcher.songs) / max(max_expect, 1e-300))
-    near = neighbours(search.sketches, rows)
+    search, songs = searcher.versions, searcher.songs
+    # The more songs there are, the more must align for a link to be significant.
+    least_share = min(0.033 * math.log(len(songs) / max(max_expect, 1e-300)) - 0.18, 0.5)
+    near, linked = neighbours(search.sketches, rows), set[tuple[int, int]]()
     for place, row in enumerate(rows.tolist()):
         links = []
-        if _can_ask(searcher.songs, row) and len(others := search.promising(row, near[place], odds_needed)):
-            ranking = search.judge(searcher.songs.take([row]), others)
-            found = zip(ranking.rows.tolist(), search.expects(ranking.odds, row), strict=True)
+        others = np.array([other for other in near[place].tolist() if (other, row) not in linked], np.int64)
+        if len(others) and _can_ask(songs, row):
+            others = others[_aligned_shares(songs, row, others, search.model) >= least_share]
+            ranking = search.judge(songs.take([row]), others) if len(others) else None
+            found = (
+                zip(ranking.rows.tolist(), search.expects(ranking.odds, row), strict=True) if ranking else ()
+            )
             links = [(row, other, expect) for other, expect in found if expect <= max_expect]
+        linked.update(link[:2] for link in links)
         yield links
+
+
+def _aligned_shares(songs: Collection, row: int, others: np.ndarray, model: Model) -> np.ndarray:
+    """One quick alignment's scores, as shares of the song's own. It spares most pairs the full comparison."""
+    both = np.append(row, others)
+    sequences = steps(songs, SHEET_CHORD_MS, both, timed=songs.timed[both].all())
+    scores = best_scores(Ragged.of([sequences[0]], np.uint16), sequences, model.lenient)[0]
+    return scores[1:] / max(scores[0], 1)
 
 
 def _plain_links(

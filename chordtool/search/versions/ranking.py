@@ -22,7 +22,6 @@ _LEAST_KEPT, _SHARE_KEPT = 8000, 0.015  # by the prefilter, for a query of usual
 _USUAL_SECONDS, _EXCERPT_SECONDS, _WHOLE_SECONDS, _UNTIMED_SECONDS = 220, 30, 120, 4
 _HUB_STEP_MS = 2000
 _MADE_UP_EASE = 0.5  # in log-odds: a panel of made-up songs is this much easier to beat than a real one
-_LEAD_FOR_ODDS = 0.02  # Nearly all true pairs lead their hubness by more than this times their odds.
 
 
 class Ranking(NamedTuple):
@@ -107,20 +106,10 @@ class VersionSearch:
     def evidence(self, query: Collection, rows: np.ndarray, timed: bool) -> Evidence:
         """For the panel, then the rows."""
         evidence = gather(query, Collection.join([self._panel, self.songs.take(rows)]), timed, self.model)
-        evidence.measures["hubness"] = np.concatenate((self._panel_hubness, self.hubness(rows)))
+        evidence.measures["hubness"] = np.concatenate((self._panel_hubness, self._hubness_of(rows)))
         return evidence
 
-    def promising(self, row: int, others: np.ndarray, odds: float) -> np.ndarray:
-        """Those that might reach the odds as versions of the song, by one quick alignment."""
-        if not (len(others) and self.songs.timed[row] and self.songs.timed[others].all()):
-            return others
-        both = np.append(others, row)
-        sequences, hubness = steps(self.songs, _HUB_STEP_MS, both), self.hubness(both)
-        scores = best_scores(sequences.take([len(others)]), sequences, self.model.lenient)[0]
-        lead = damped(scores) - np.minimum(hubness, hubness[-1])
-        return others[lead[:-1] >= _LEAD_FOR_ODDS * odds]
-
-    def hubness(self, rows: np.ndarray) -> np.ndarray:
+    def _hubness_of(self, rows: np.ndarray) -> np.ndarray:
         """How much each song resembles everything. Measured when first wanted, so indexing pays nothing."""
         unknown = rows[np.isnan(self._hubness[rows])]
         for timed in (True, False):

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import vamp
 
+from benchmarks.training.billboard import scores
 from chordtool.extract.audio import chordino
 from chordtool.extract.audio.plugin import CHORDINO, plugin_status, resolve_engine
 from chordtool.extract.audio.song import read_audio
@@ -12,7 +13,6 @@ from chordtool.extract.audio.spans import spans_of
 from chordtool.extract.options import ExtractOptions
 from chordtool.harmony.labels import to_harte
 from fixtures.synthesis import SONGS, synthesize, write_samples, write_song
-from benchmarks.training.billboard import scores
 
 OPTIONS = ExtractOptions("chordino")
 

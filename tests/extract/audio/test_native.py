@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import vamp
 
+from benchmarks.training import billboard
 from chordtool.extract.audio import chroma, decoder
 from chordtool.extract.audio.decoder import chords_of
 from chordtool.extract.audio.plugin import plugin_folders
@@ -12,7 +13,6 @@ from chordtool.extract.audio.repeats import find_repeats
 from chordtool.extract.audio.signal import RATE, listen
 from chordtool.harmony.labels import chord_label, parse_label
 from fixtures.synthesis import SONGS, synthesize, write_samples
-from benchmarks.training import billboard
 
 CANON = SONGS["canon.flac"][1].split()
 
