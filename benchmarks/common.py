@@ -31,7 +31,7 @@ def ace_songs(system):
 
 
 def ace_identities():
-    """A number for each of the 600 songs. Billboard's repeated ones, which have equal chords, share theirs."""
+    """A number for each of the 600 songs. Billboard's repeats, which have equal chords, share theirs."""
     first = {}
     chords = (tuple(label for _, _, label in song.chords) for song in ace_songs("Ground-Truth"))
     return np.array([first.setdefault(labels, row) for row, labels in enumerate(chords)])

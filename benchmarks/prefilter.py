@@ -1,7 +1,7 @@
 """What the prefilter loses, with the Lakh files hidden among a million made-up songs.
 
 An exhaustive search takes seconds, so it is run only for a query that has lost a version which, judged
-by itself, would have entered its top ten. For any other query, the exhaustive top ten holds no more versions.
+by itself, would have entered its top ten. The other queries' top tens are taken as they stand.
 """
 
 import sys

@@ -78,7 +78,7 @@ def _scan(
     last: int,
     found: np.ndarray,
 ) -> None:
-    room = 1
+    room, best_match = 1, matrices.max()
     for place in range(first, last):
         room = max(room, offsets[rows[place] + 1] - offsets[rows[place]] + 1)
     runs, lengths = np.empty(room, np.int64), np.empty(room, np.int64)
@@ -101,10 +101,15 @@ def _scan(
             if scores[shift, place] < target:
                 continue
             cells[:] = 0
+            # Only cells that can still reach the target are filled: for a whole match, one or two a column.
+            latest_start, deepest = (best_match * len(query) - target) // best_match, -1
             for j in range(count):
                 triad = triads[codes[runs[j]]]
                 corner = above = 0
+                reach, deepest = max(latest_start, deepest + 1), -1
                 for i in range(len(query)):
+                    if i > reach and not above:
+                        break
                     score = int(matrices[shift, query[i], triad])
                     cell = (corner if corner >> _SCORE_AT else j) + (score << _SCORE_AT)
                     if score > 0:
@@ -112,7 +117,10 @@ def _scan(
                             agreement, shift, typed_of[i, 0], typed_of[i, 1], codes, runs[j], runs[j + 1]
                         )
                     corner = cells[i]
-                    cells[i] = above = max(cell, max(corner, above) - (gap << _SCORE_AT), 0)
+                    above = max(cell, max(corner, above) - (gap << _SCORE_AT), 0)
+                    if (above >> _SCORE_AT) + best_match * (len(query) - 1 - i) < target:
+                        above = 0
+                    cells[i], deepest = above, i if above else deepest
                     if above >> _SCORE_AT == target:
                         covered[above & (1 << _START_BITS) - 1 : j + 1] = True
                         ours, best = above >> _START_BITS, found[place, 1] >> _START_BITS

@@ -1,4 +1,5 @@
 import random
+from itertools import groupby
 
 import pytest
 
@@ -79,3 +80,18 @@ def test_top_cuts_one_order_whatever_the_insertion_order_or_filter(searcher_of, 
         everything = searcher.search(Query(progression, top=40))
         assert [hit.score for hit in everything] == sorted((hit.score for hit in everything), reverse=True)
         assert filtered.search(Query(progression, top=3)) == everything[:3]
+
+
+def test_the_share_of_a_song_equals_a_plain_count(searcher_of):
+    draw = random.Random(2)
+    tunes = {
+        f"{n}": [chord for chord, _ in groupby(draw.choices(["C", "F", "Am"], k=30))] for n in range(200)
+    }
+    searcher = searcher_of(**{name: " ".join(chords) for name, chords in tunes.items()})
+    for typed in (["Am", "F", "C"], ["C", "Am", "C", "Am"]):
+        for hit in searcher.search(Query(" ".join(typed), top=100)):
+            chords = tunes[hit.id]
+            starts = [at for at in range(len(chords)) if chords[at : at + len(typed)] == typed]
+            covered = {at + k for at in starts for k in range(len(typed))}
+            assert hit.score == pytest.approx(80 + 20 * len(covered) / len(chords), abs=1e-3)
+            assert hit.start == 2 * starts[0]

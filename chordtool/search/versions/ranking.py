@@ -18,7 +18,7 @@ from chordtool.search.versions.shortlist import SHORTLIST, shortlist
 from chordtool.search.versions.sketches import Sketches
 from chordtool.search.versions.steps import COARSE_MS, steps, track
 
-_LEAST_KEPT, _SHARE_KEPT = 8000, 0.015  # by the prefilter, for a query of usual length
+_LEAST_KEPT, _SHARE_KEPT = 8000, 0.025  # by the prefilter, for a query of usual length
 _USUAL_SECONDS, _EXCERPT_SECONDS, _WHOLE_SECONDS, _UNTIMED_SECONDS = 220, 30, 120, 4
 _HUB_STEP_MS = 2000
 _MADE_UP_EASE = 0.5  # in log-odds: a panel of made-up songs is this much easier to beat than a real one

@@ -16,15 +16,9 @@ from chordtool.threads import map_ranges
 PHRASES = 2 * TRIADS**3
 _LAG = 2
 _SONGS_A_PIECE = 8192
-# A query is also heard at these tempos, and as a chord sheet, for this much of its weight.
-_VARIANTS = (
-    (1, True, 1),
-    (0.8, True, 0.6),
-    (1.25, True, 0.6),
-    (0.5, True, 0.4),
-    (2, True, 0.4),
-    (1, False, 0.3),
-)
+# A query is heard at each of these tempos, and as a chord sheet, for this much of its weight.
+_TEMPO_WEIGHTS = {1: 1, 0.94: 0.8, 1.06: 0.8, 0.85: 0.5, 1.18: 0.5, 0.72: 0.3, 1.4: 0.3, 0.5: 0.2, 2: 0.2}
+_VARIANTS = [*((tempo, True, weight) for tempo, weight in _TEMPO_WEIGHTS.items()), (1, False, 0.2)]
 
 
 class Sketches:
@@ -50,7 +44,8 @@ class Sketches:
             phrases, amounts = _sketch(
                 paced(query, triads_of(query.labels), int(COARSE_MS * tempo), None, timed)
             )
-            found = (weight * amounts * self.rarity[phrases.values]).astype(np.int32)
+            rarity = self.rarity[phrases.values]
+            found = (weight * amounts * rarity * np.sqrt(rarity)).astype(np.int32)
             weights[phrases.values] = np.maximum(weights[phrases.values], found)
         products = np.empty(len(self._norms))
         map_ranges(
