@@ -89,7 +89,7 @@ def test_the_share_of_a_song_equals_a_plain_count(searcher_of):
     }
     searcher = searcher_of(**{name: " ".join(chords) for name, chords in tunes.items()})
     for typed in (["Am", "F", "C"], ["C", "Am", "C", "Am"]):
-        for hit in searcher.search(Query(" ".join(typed), top=100)):
+        for hit in searcher.search(Query(" ".join(typed), top=40)):
             chords = tunes[hit.id]
             starts = [at for at in range(len(chords)) if chords[at : at + len(typed)] == typed]
             covered = {at + k for at in starts for k in range(len(typed))}

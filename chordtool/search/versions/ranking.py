@@ -18,7 +18,7 @@ from chordtool.search.versions.shortlist import SHORTLIST, shortlist
 from chordtool.search.versions.sketches import Sketches
 from chordtool.search.versions.steps import COARSE_MS, steps, track
 
-_LEAST_KEPT, _SHARE_KEPT = 8000, 0.025  # by the prefilter, for a query of usual length
+_LEAST_KEPT, _SHARE_KEPT = 8000, 0.015  # by the prefilter, for a query of usual length
 _USUAL_SECONDS, _EXCERPT_SECONDS, _WHOLE_SECONDS, _UNTIMED_SECONDS = 220, 30, 120, 4
 _HUB_STEP_MS = 2000
 _MADE_UP_EASE = 0.5  # in log-odds: a panel of made-up songs is this much easier to beat than a real one
@@ -81,12 +81,25 @@ class VersionSearch:
         self, query: Collection, own_row: int | None, top: int, exhaustive: bool
     ) -> list[np.ndarray]:
         """One of the songs that are compared in time, and one of those compared as chord sheets."""
-        rows = np.arange(len(self.songs)) if exhaustive else self._prefiltered(query)
-        rows = rows[rows != own_row]
-        timed = self.songs.timed[rows] & has_times(query)
-        return [
-            shortlist(query, self.songs, rows[timed == kind], kind, self.model, top) for kind in (True, False)
-        ]
+
+        def among(rows: np.ndarray) -> list[np.ndarray]:
+            rows = rows[rows != own_row]
+            timed = self.songs.timed[rows] & has_times(query)
+            return [
+                shortlist(query, self.songs, rows[timed == kind], kind, self.model, top)
+                for kind in (True, False)
+            ]
+
+        # A short query's sketch says less, but it is cheaper to align, so more songs are kept for it.
+        kept = max(_LEAST_KEPT, _SHARE_KEPT * len(self.songs)) * max(
+            1, _USUAL_SECONDS / max(_seconds(query), 1)
+        )
+        if exhaustive or 3 * kept > len(self.songs) or not has_times(query):
+            return among(np.arange(len(self.songs)))
+        found = np.concatenate(among(self._most_like(query, kept)))
+        # A version that the query's sketch misses is often close to another version, such as the best so far.
+        others = self._most_like(self.songs.take(found[:1]), kept / 4) if len(found) else found
+        return among(np.union1d(found, others))
 
     def judge(self, query: Collection, rows: np.ndarray) -> Ranking:
         """The given songs, best first. A song's odds do not depend on the others given."""
@@ -126,14 +139,8 @@ class VersionSearch:
         made_up = self._panel.ids.lengths == 0
         return slope * evidence.lead(self.model.weights[kind]) + intercept - _MADE_UP_EASE * made_up.mean()
 
-    def _prefiltered(self, query: Collection) -> np.ndarray:
-        """A short query's sketch says less, but it is cheaper to align, so more songs are kept for it."""
-        kept = max(_LEAST_KEPT, _SHARE_KEPT * len(self.songs)) * max(
-            1, _USUAL_SECONDS / max(_seconds(query), 1)
-        )
-        if 3 * kept > len(self.songs) or not has_times(query):
-            return np.arange(len(self.songs))
-        return np.sort(best_first(self.sketches.likeness(query) + 1, self.songs.id_ranks, int(kept)))
+    def _most_like(self, song: Collection, count: float) -> np.ndarray:
+        return np.sort(best_first(self.sketches.likeness(song) + 1, self.songs.id_ranks, int(count)))
 
 
 def has_times(query: Collection) -> bool:
