@@ -66,9 +66,9 @@ def _onset_strength(signal: Signal) -> np.ndarray:
 
 def snapped(changes: list[Change], beats: np.ndarray) -> list[Change]:
     """Each change but the first on its nearest beat, unless the pulse has stopped there."""
-    if len(beats) == 0:
+    if len(beats) == 0 or not changes:
         return changes
     times = np.array([time for time, _ in changes[1:]])
     nearest = beats[np.searchsorted((beats[1:] + beats[:-1]) / 2, times)]
     moved = np.where(np.abs(nearest - times) <= 0.75 * np.median(np.diff(beats)), nearest, times)
-    return [*changes[:1], *zip(moved.tolist(), (label for _, label in changes[1:]), strict=True)]
+    return [(0.0, changes[0][1]), *zip(moved.tolist(), (label for _, label in changes[1:]), strict=True)]

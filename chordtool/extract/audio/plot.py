@@ -1,12 +1,12 @@
 """Draws a song's chroma under its chords, in lines like a score."""
 
-import logging
 import math
 import os
 import warnings
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from chordtool.extract.audio.chroma import FRAME_SECONDS
 from chordtool.harmony.chord import NOTE_NAMES
@@ -21,9 +21,6 @@ _FROM_A = NOTE_NAMES[9:] + NOTE_NAMES[:9]
 
 def draw(song: Song, chroma: np.ndarray, path: str) -> None:
     """Writes the image in the format that the suffix of `path` names."""
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # It announces building its font cache.
-    from matplotlib.figure import Figure
-
     seconds = song.chords[-1][1]
     lines = min(math.ceil(seconds / _LINE_SECONDS), _MOST_LINES)
     figure = Figure(figsize=(_WIDTH_INCHES, 0.4 + 3.2 * lines), layout="constrained")

@@ -24,10 +24,9 @@ def plugin_folders() -> list[str]:
     """Where the plugin is sought. As in every Vamp host, VAMP_PATH replaces the usual folders."""
     if os.environ.get("VAMP_PATH"):
         return [folder for folder in os.environ["VAMP_PATH"].split(os.pathsep) if folder]
-    usual = {
-        "darwin": ["~/Library/Audio/Plug-Ins/Vamp", "/Library/Audio/Plug-Ins/Vamp"],
-        "win32": [os.path.expandvars(r"%ProgramFiles%\Vamp Plugins")],
-    }.get(sys.platform, ["~/vamp", "~/.vamp", "/usr/local/lib/vamp", "/usr/lib/vamp"])
+    usual = ["~/vamp", "~/.vamp", "/usr/local/lib/vamp", "/usr/lib/vamp"]
+    if sys.platform == "darwin":
+        usual = ["~/Library/Audio/Plug-Ins/Vamp", "/Library/Audio/Plug-Ins/Vamp"]
     return [os.path.join(sys.prefix, "vamp"), *map(os.path.expanduser, usual)]
 
 
@@ -86,7 +85,7 @@ def _why_missing() -> str:
     files = [
         file
         for folder in folders
-        for suffix in ("so", "dylib", "dll")
+        for suffix in ("so", "dylib")
         for file in glob(os.path.join(escape(folder), f"nnls-chroma.{suffix}"))
     ]
     sought = ", ".join(folders)

@@ -58,6 +58,8 @@ def read_chroma(path: str, plot: str | None = None) -> Song:
     halves = np.arange(2 * np.ceil(seconds / FRAME_SECONDS)) * FRAME_SECONDS / 2
     columns = [np.interp(halves, times, column).reshape(-1, 2).mean(axis=1) for column in rows[:, 1:].T]
     chroma = np.column_stack(columns)
+    if times[0] > _LONGEST_STEP:  # An excerpt, with the times of the whole recording.
+        chroma[: int(times[0] / FRAME_SECONDS)] = 0
     return _drawn(Song(path, spans_of(changes_of(chroma), seconds), {"engine": "native"}), chroma, plot)
 
 

@@ -47,6 +47,13 @@ def test_as_people_save_it(tmp_path, lines, change):
     assert read(tmp_path, change("\n".join(lines))) == read(tmp_path, "\n".join(lines))
 
 
+def test_the_time_before_an_excerpt_has_no_chord(tmp_path, lines):
+    cells = (line.split(",", 2) for line in lines)
+    chords = read(tmp_path, "\n".join(f"{float(time) + 30},{values}" for _, time, values in cells))
+    assert [label for _, _, label in chords] == ["N", "A:min", "F:maj", "G:7"]
+    assert chords[0][1] == pytest.approx(30, abs=0.15)
+
+
 def test_another_step(tmp_path, lines):
     assert [label for _, _, label in read(tmp_path, "\n".join(lines[::3]))] == ["A:min", "F:maj", "G:7"]
 

@@ -95,3 +95,8 @@ def test_a_change_far_from_any_beat_stays():
     changes = [(0.0, "N"), (0.9, "C"), (1.1, "F"), (1.6, "G"), (5.0, "C")]
     moved = snapped(changes, np.array([0.5, 1, 1.5, 2]))
     assert spans_of(moved, 6) == [(0, 1, "N"), (1, 1.5, "F"), (1.5, 5, "G"), (5, 6, "C")]
+
+
+def test_a_change_that_moves_onto_the_very_start_leaves_no_empty_span():
+    moved = snapped([(0.186, "N"), (0.23, "C")], np.array([0, 0.5, 1]))
+    assert spans_of(moved, 2) == [(0, 2, "C")]
