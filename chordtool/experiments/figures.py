@@ -1,12 +1,12 @@
 """The experiments' pictures. Each function draws on axes that `figure` provides."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from chordtool.experiments.annealing import OBJECTIVES, Iteration
 
@@ -18,6 +18,10 @@ _MEASURES = {"p": "P", "p_partial": "partial P", "p_length_only": "length alone"
 @contextmanager
 def figure(path: str | PathLike[str], panels: int = 1, **options: Any) -> Iterator[Any]:
     """Axes side by side, saved on leaving in the format that the path's extension names."""
+    # On import it announces a font cache being built, or a home folder that it cannot write to.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    from matplotlib.figure import Figure
+
     canvas = Figure(figsize=(6.4 if panels == 1 else 5 * panels, 4.2), layout="constrained")
     yield canvas.subplots(1, panels, sharey=panels > 1, subplot_kw=options)
     canvas.savefig(path, dpi=100)

@@ -46,7 +46,10 @@ def test_the_annealed_scoring_gives_the_same_p_in_fcc_and_the_same_scores_in_que
 ):
     best, store = tmp_path / "best.json", tmp_path / "songs.h5"
     files = [f"--log={tmp_path}/log", f"--plot={tmp_path}/curve.png"]
-    best.write_text(chordtool("anneal", "--task=fcc", "--iterations=8", *files, *folders).stdout)
+    homeless = {"MPLCONFIGDIR": "/dev/null/nowhere"}  # Matplotlib must not complain of it.
+    best.write_text(
+        chordtool("anneal", "--task=fcc", "--iterations=8", *files, *folders, env=homeless).stdout
+    )
     logged = [json.loads(line)["p"] for line in (tmp_path / "log").read_text().splitlines()]
     songs, p = chordtool("fcc", f"--scoring={best}", *folders).stdout.split("\t")[:2]
     assert (songs, len(logged)) == ("12", 8)
