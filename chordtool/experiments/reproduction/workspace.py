@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import chordtool
 from chordtool.errors import InputError
 from chordtool.experiments.figures import figure
 from chordtool.extract.options import ExtractOptions
@@ -74,7 +73,7 @@ class Workspace:
     @cached_property
     def _code(self) -> str:
         digest = hashlib.sha256()
-        for path in sorted(Path(chordtool.__file__).parent.rglob("*")):
+        for path in sorted(Path(__file__).parents[2].rglob("*")):
             if path.suffix in (".py", ".npz", ".json"):
                 digest.update(path.read_bytes())
         return digest.hexdigest()
