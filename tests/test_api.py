@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import chordtool as api
@@ -110,6 +111,8 @@ def test_songs_and_paths_mix_and_a_bad_song_is_warned_of(folder):
         lambda: api.query("music.h5", "C G", scoring="hannah"),
         lambda: api.query("music.h5", "C G", scoring={"gap": 3}),
         lambda: api.anneal("truth", "estimates", task="both"),
+        lambda: api.anneal("truth", "estimates", task="fcc", seed=-1),
+        lambda: api.dupes("music.h5", max_expect=-1),
         lambda: api.evaluate("music.h5", {}, queries="truth"),
     ],
 )
@@ -123,3 +126,36 @@ def test_no_name_can_be_shadowed_and_none_loads_anything_heavy():
     program = "from chordtool import *; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"numpy", "numba", "h5py", "aiohttp", "av"} & set(loaded)
+
+
+def test_a_query_made_by_hand_is_checked_without_a_daemon_too(tmp_path):
+    library = api.Library(store_of(tmp_path / "songs.h5"), daemon=False)
+    backwards = api.Song("mine", [(0, 30, "A:min"), (30, 5, "F:maj"), (5, 8, "C:maj")])
+    with pytest.raises(api.UsageError, match="chord 2 cannot run from 30 to 5"):
+        library.search(api.Query(song=backwards))
+
+
+def test_evaluate_simplifies_its_queries_as_query_does_and_names_unknown_ids(tmp_path):
+    songs = [song("a", "Am Dm Em " * 4), song("b", "C F G " * 4)]
+    api.index(tmp_path / "songs.h5", api.simplify(songs, alphabet="majmin"))
+    asked = song("q", "C6 F6 G6 " * 4)  # Under this strict scoring, it matches nothing until simplified.
+    scoring = {"distance": "harte", "multiplier": 10, "subtractor": 8, "gap_open": 5}
+    assert api.query(tmp_path / "songs.h5", like=asked, scoring=scoring)[0].id == "b"
+    classes = {Path("b"): "x", "gone": "x"}
+    with pytest.warns(api.SkipWarning, match="gone"):
+        found = api.evaluate(
+            tmp_path / "songs.h5", classes, queries=asked, query_classes={"q": "x"}, scoring=scoring
+        )
+    assert found.over_queries.mrr == 1
+
+
+def test_numpy_values_and_paths_are_taken_and_other_objects_named(tmp_path):
+    intervals, labels = np.array([[0, 2.5], [2.5, 4]]), np.array(["Am", "F"])
+    chords = [(*interval, label) for interval, label in zip(intervals, labels, strict=True)]
+    songs = [api.Song("a\udcff", chords, {"year": np.int64(1999), "from": Path("a.lab")})]
+    with pytest.warns(api.SkipWarning, match="song 2: a value of type object"):
+        api.index(tmp_path / "songs.h5", [*songs, api.Song("b", chords, {"odd": object()})])
+    expected = api.Song("a\udcff", [(0, 2.5, "A:min"), (2.5, 4, "F")], {"year": 1999, "from": "a.lab"})
+    assert list(api.export(tmp_path / "songs.h5")) == [expected]
+    hits = api.query(tmp_path / "songs.h5", "Am F", top=np.int64(1), scoring={"gap_open": np.int64(2)})
+    assert [hit.id for hit in hits] == ["a\udcff"]

@@ -3,13 +3,15 @@
 import os
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import asdict
 from itertools import chain
 from typing import Any
 
-from chordtool.align.scoring import KEYS, PRESETS, Scoring, scoring_from
+import msgspec
+
+from chordtool.align.scoring import KEYS, Scoring, scoring_from
 from chordtool.errors import InputError, UsageError
 from chordtool.formats.stream import song_from_record
+from chordtool.inputs.scoring import named_scoring
 from chordtool.song import Song
 
 Path = str | os.PathLike[str]
@@ -32,15 +34,33 @@ def check_choice(name: str, value: str | None, choices: Collection[str]) -> None
         raise UsageError(f"{name} is one of {', '.join(choices)}, not {value!r}")
 
 
-def check_count(name: str, value: int | None) -> None:
-    if value is not None and value < 1:
-        raise UsageError(f"{name} takes a whole number of at least 1, not {value!r}")
+def check_least(name: str, value: float | None, least: int) -> None:
+    if value is not None and not value >= least:
+        raise UsageError(f"{name} takes a number of at least {least}, not {value!r}")
+
+
+def plain(value: Any) -> Any:
+    """With numpy's numbers and arrays, and paths, as the values of JSON."""
+
+    def converted(other: Any) -> Any:
+        if isinstance(other, os.PathLike):
+            return os.fspath(other)
+        if isinstance(other, Mapping):
+            return dict(other)
+        if hasattr(other, "tolist"):
+            return other.tolist()
+        raise TypeError(f"a value of type {type(other).__name__} cannot be written as JSON")
+
+    return msgspec.to_builtins(value, enc_hook=converted)
 
 
 def checked_song(song: SongLike, origin: str = "song") -> Song:
     """As a line of a stream is checked, so labels may be typed ones."""
-    record = song.record() if isinstance(song, Song) else song
-    return song_from_record(dict(record) if isinstance(record, Mapping) else record, origin)
+    try:
+        record = plain(song.record() if isinstance(song, Song) else song)
+    except TypeError as error:
+        raise InputError(origin, str(error)) from None
+    return song_from_record(record, origin)
 
 
 def sorted_out(inputs: Iterable[Input], on_skip: OnSkip) -> list[str | Iterator[Song]]:
@@ -69,16 +89,9 @@ def _checked_songs(songs: Iterable[SongLike], on_skip: OnSkip) -> Iterator[Song]
 def chosen_scoring(given: ScoringLike) -> Scoring:
     """Keys that a mapping leaves out are `freedman`'s. A complete one may hold others."""
     if isinstance(given, Scoring):
-        return scoring_from(asdict(given))
+        return scoring_from(plain(given))
     if isinstance(given, Mapping):
         if (unknown := given.keys() - set(KEYS)) and not given.keys() >= set(KEYS):
             raise UsageError(f"a scoring has no key {min(unknown)!r}")
-        return scoring_from({**asdict(PRESETS["freedman"]), **given})
-    if isinstance(given, str) and given.lower() in PRESETS:
-        return PRESETS[given.lower()]
-    if not os.path.exists(given):
-        raise UsageError(f"scoring is {', '.join(PRESETS)} or a file, and there is no file '{given}'")
-
-    from chordtool.formats.scoring import read_scoring_file
-
-    return scoring_from(read_scoring_file(os.fspath(given)))
+        return named_scoring("freedman", plain(given))
+    return named_scoring(os.fspath(given), {})

@@ -10,7 +10,7 @@ from chordtool.api.arguments import (
     Path,
     ScoringLike,
     check_choice,
-    check_count,
+    check_least,
     chosen_scoring,
     warn,
 )
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from chordtool.collection import Collection
     from chordtool.experiments.evaluation import Evaluation
 
-Classes = Path | Mapping[str, str]
+Classes = Path | Mapping[Any, str]
 
 
 def evaluate(
@@ -38,18 +38,18 @@ def evaluate(
     if (queries is None) != (query_classes is None):
         raise UsageError("queries and query_classes go together")
 
-    from chordtool.daemon.loaded import LoadedStore
-    from chordtool.experiments import evaluation
+    from chordtool.experiments.evaluation import evaluate_store
+    from chordtool.store.file import read_store
 
-    loaded = LoadedStore(os.fspath(store))
-    options = vars(loaded.store.options)
-    return evaluation.evaluate(
-        loaded.searcher,
+    loaded = read_store(os.fspath(store))
+    return evaluate_store(
+        loaded,
         _classes(classes),
         None if scoring is None else chosen_scoring(scoring),
-        None if queries is None else extract_songs(queries, **options, on_skip=on_skip),
+        None if queries is None else extract_songs(queries, **vars(loaded.options), on_skip=on_skip),
         None if query_classes is None else _classes(query_classes),
         exhaustive,
+        on_skip,
     )
 
 
@@ -114,7 +114,8 @@ def anneal(
 
     check_choice("task", task, ("fcc", "qbn"))
     check_choice("objective", objective, OBJECTIVES)
-    check_count("iterations", iterations)
+    check_least("iterations", iterations, 1)
+    check_least("seed", seed, 0)
     best, _ = tune_on(
         task,
         *_paired(truth, extracted, on_skip),
@@ -135,4 +136,6 @@ def _paired(truth: Input, extracted: Input, on_skip: OnSkip) -> "tuple[Collectio
 def _classes(given: Classes) -> Mapping[str, str]:
     from chordtool.formats.classes import read_classes
 
-    return given if isinstance(given, Mapping) else read_classes(os.fspath(given))
+    if isinstance(given, Mapping):
+        return {os.fspath(song_id): name for song_id, name in given.items()}
+    return read_classes(os.fspath(given))

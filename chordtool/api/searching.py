@@ -4,7 +4,17 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from chordtool.api.arguments import OnSkip, Path, ScoringLike, SongLike, checked_song, chosen_scoring, warn
+from chordtool.api.arguments import (
+    OnSkip,
+    Path,
+    ScoringLike,
+    SongLike,
+    check_least,
+    checked_song,
+    chosen_scoring,
+    plain,
+    warn,
+)
 from chordtool.daemon.library import Library
 from chordtool.daemon.like import query_like
 from chordtool.search.hit import Hit
@@ -35,7 +45,7 @@ def query(
     song = checked_song(like) if isinstance(like, Song | Mapping) else None
     name = None if like is None or isinstance(like, Song | Mapping) else os.fspath(like)
     chosen = None if scoring is None else chosen_scoring(scoring)
-    asked = Query(progression, song, name, top, chosen, max_expect, exhaustive, show)
+    asked = Query(progression, song, name, plain(top), chosen, plain(max_expect), exhaustive, show)
     return library.search(asked if name is None else query_like(library, asked, on_skip))
 
 
@@ -43,6 +53,8 @@ def dupes(
     store: Path, *, max_expect: float | None = None, scoring: ScoringLike | None = None
 ) -> "list[list[Member]]":
     """The groups of copies and versions."""
+    check_least("max_expect", max_expect, 0)
+
     from chordtool.daemon.loaded import LoadedStore
     from chordtool.search.dupes import DEFAULT_MAX_EXPECT, find_groups
 

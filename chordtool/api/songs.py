@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, Any
 
-from chordtool.api.arguments import Input, OnSkip, Path, check_choice, check_count, sorted_out, warn
+from chordtool.api.arguments import Input, OnSkip, Path, check_choice, check_least, sorted_out, warn
 from chordtool.extract.options import ENGINES, MIDI_METHODS, ExtractOptions
 from chordtool.harmony.alphabets import ALPHABETS, simplify_song
 from chordtool.song import Song
@@ -28,7 +28,7 @@ def extract_songs(
     from chordtool.inputs.songs import read_songs
 
     options = ExtractOptions(**_options(engine, beats, midi_method, annotator))
-    check_count("jobs", jobs)
+    check_least("jobs", jobs, 1)
 
     def read(are_paths: bool, entries: Iterator[Any]) -> Iterator[Song]:
         if are_paths:
@@ -67,7 +67,7 @@ def index(
     """
     from chordtool.indexing import index as job
 
-    check_count("jobs", jobs)
+    check_least("jobs", jobs, 1)
     changes: list[Change] = []
     job.index(
         os.fspath(store),

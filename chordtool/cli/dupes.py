@@ -34,7 +34,7 @@ def run(arguments: Arguments) -> int:
     from chordtool.store.file import read_store
 
     searcher = Searcher(read_store(arguments["STORE"]).songs)
-    with Bar() as bar:
+    with Bar("song") as bar:
         groups = find_groups(searcher, DEFAULT_MAX_EXPECT if max_expect is None else max_expect, scoring, bar)
     rows = ({"group": count, **member._asdict()} for count, group in enumerate(groups, 1) for member in group)
     write_table(("group", "id", "expect"), rows, arguments["--json"])

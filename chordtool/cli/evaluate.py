@@ -20,9 +20,10 @@ Options:
 """
 
 from chordtool.cli.arguments import Arguments
-from chordtool.cli.output import Skips, write_table
+from chordtool.cli.inputs import inputs_argument
+from chordtool.cli.output import write_table
 from chordtool.cli.scoring import SCORING_OPTIONS, scoring_argument
-from chordtool.errors import InputError, UsageError
+from chordtool.errors import UsageError
 
 __doc__ += SCORING_OPTIONS
 
@@ -31,25 +32,24 @@ def run(arguments: Arguments) -> int:
     scoring = scoring_argument(arguments)
     if (arguments["--queries"] is None) != (arguments["--query-classes"] is None):
         raise UsageError("--queries and --query-classes go together")
+    inputs = None if arguments["--queries"] is None else inputs_argument(arguments, "--queries")
 
-    from chordtool.experiments.evaluation import evaluate
+    from chordtool.cli.progress import Bar
+    from chordtool.experiments.evaluation import evaluate_store
     from chordtool.formats.classes import read_classes
     from chordtool.inputs.songs import read_songs
-    from chordtool.search.searcher import Searcher
     from chordtool.store.file import read_store
 
-    skips = Skips()
     classes = read_classes(arguments["CLASSES"])
     store = read_store(arguments["STORE"])
     queries = query_classes = None
-    if arguments["--queries"] is not None:
-        query_classes = read_classes(arguments["--query-classes"])
-        queries = read_songs([arguments["--queries"]], store.options, on_skip=skips)
-    found = evaluate(
-        Searcher(store.songs), classes, scoring, queries, query_classes, arguments["--exhaustive"]
-    )
-    for listed in found.unmatched:
-        skips(InputError(listed, "it is in a class table, but no song has this id"))
+    with Bar("song") as bar:
+        if inputs:
+            query_classes = read_classes(arguments["--query-classes"])
+            queries = read_songs(inputs, store.options, on_skip=bar.skip, progress=bar)
+        found = evaluate_store(
+            store, classes, scoring, queries, query_classes, arguments["--exhaustive"], bar.skip, bar
+        )
     rows = [
         {"mean_over": name, "count": count}
         | {key: round(value, 4) for key, value in measures._asdict().items()}
@@ -59,4 +59,4 @@ def run(arguments: Arguments) -> int:
         )
     ]
     write_table(list(rows[0]), rows, arguments["--json"])
-    return skips.status
+    return bar.skips.status

@@ -13,7 +13,8 @@ from chordtool.inputs.songs import Progress
 class Bar(Progress):
     """Appears with the first file, so a command that only passes a stream on shows none."""
 
-    def __init__(self) -> None:
+    def __init__(self, unit: str = "file") -> None:
+        self._unit = unit
         self.skips = Skips()
         self._bar: Any = None
 
@@ -31,7 +32,7 @@ class Bar(Progress):
             from tqdm import tqdm
 
             tqdm.set_lock(threading.RLock())  # Its own is a semaphore, which a killed process leaks.
-            self._bar = tqdm(total=files, unit="file", leave=False, dynamic_ncols=True, smoothing=0.05)
+            self._bar = tqdm(total=files, unit=self._unit, leave=False, dynamic_ncols=True, smoothing=0.05)
         else:
             self._bar.total += files
 

@@ -1,11 +1,8 @@
 """The scoring options that several commands share."""
 
-import os
-from dataclasses import asdict
-
-from chordtool.align.scoring import CHOICES, KEYS, PRESETS, Scoring, scoring_from
+from chordtool.align.scoring import CHOICES, KEYS, Scoring
 from chordtool.cli.arguments import Arguments, choice, number
-from chordtool.errors import UsageError
+from chordtool.inputs.scoring import named_scoring
 
 SCORING_OPTIONS = """
 Scoring options:
@@ -34,15 +31,4 @@ def scoring_argument(arguments: Arguments) -> Scoring | None:
     name = arguments["--scoring"]
     if name is None and not changes:
         return None
-    preset = PRESETS.get("freedman" if name is None else name.lower())
-    if preset:
-        return scoring_from(asdict(preset) | changes)
-    if not os.path.exists(name):
-        raise UsageError(f"--scoring is {', '.join(PRESETS)} or a file, and there is no file '{name}'")
-
-    from chordtool.formats.scoring import read_scoring_file
-
-    try:
-        return scoring_from(read_scoring_file(name) | changes)
-    except UsageError as error:
-        raise UsageError(f"{name}: {error}") from None
+    return named_scoring("freedman" if name is None else name, changes)

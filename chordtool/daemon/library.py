@@ -43,7 +43,8 @@ class Library:
         self._loading = threading.Lock()
 
     def search(self, query: Query) -> list[Hit]:
-        return self._ask(lambda source: source.search(query))
+        checked = Query.from_record(query.record())  # As a daemon would: the kernels trust a song's times.
+        return self._ask(lambda source: source.search(checked))
 
     def song(self, song_id: str) -> Song | None:
         return self._ask(lambda source: source.song(song_id))

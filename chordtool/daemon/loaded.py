@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from chordtool.harmony.alphabets import simplify_song
 from chordtool.search.hit import Hit
 from chordtool.search.query import Query
 from chordtool.search.searcher import Searcher
@@ -17,9 +16,8 @@ class LoadedStore:
         self.searcher = Searcher(self.store.songs)
 
     def search(self, query: Query) -> list[Hit]:
-        """A song from outside is first simplified as the store's were."""
-        if query.song is not None and self.store.alphabet:
-            query = replace(query, song=simplify_song(query.song, self.store.alphabet))
+        if query.song is not None:
+            query = replace(query, song=self.store.simplified(query.song))
         return self.searcher.search(query)
 
     def song(self, song_id: str) -> Song | None:

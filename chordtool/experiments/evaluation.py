@@ -1,16 +1,18 @@
 """How well a ranking finds versions, by the measures of Hanna, Rocher and Robine (2009)."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from chordtool.align.scoring import Scoring
-from chordtool.errors import ChordtoolError
+from chordtool.errors import ChordtoolError, InputError
+from chordtool.inputs.songs import Progress
 from chordtool.search.searcher import Searcher
 from chordtool.song import Song
+from chordtool.store.file import Store
 
 DEPTH = 10_000  # Versions ranked below this count as not found.
 
@@ -33,6 +35,24 @@ class Evaluation:
     unmatched: tuple[str, ...]  # ids in the class tables that name no song
 
 
+def evaluate_store(
+    store: Store,
+    classes: Mapping[str, str],
+    scoring: Scoring | None,
+    queries: Iterable[Song] | None,
+    query_classes: Mapping[str, str] | None,
+    exhaustive: bool,
+    on_skip: Callable[[InputError], None],
+    progress: Progress | None = None,
+) -> Evaluation:
+    """`evaluate`, with outside queries simplified as `query` does it, and unmatched ids named."""
+    asked = None if queries is None else map(store.simplified, queries)
+    found = evaluate(Searcher(store.songs), classes, scoring, asked, query_classes, exhaustive, progress)
+    for listed in found.unmatched:
+        on_skip(InputError(listed, "it is in a class table, but no song has this id"))
+    return found
+
+
 def evaluate(
     searcher: Searcher,
     classes: Mapping[str, str],
@@ -40,6 +60,7 @@ def evaluate(
     queries: Iterable[Song] | None = None,
     query_classes: Mapping[str, str] | None = None,
     exhaustive: bool = False,
+    progress: Progress | None = None,
 ) -> Evaluation:
     """Each song that has a version in the store is a query: the store's own, or else those of `queries`."""
     songs = searcher.songs
@@ -55,11 +76,13 @@ def evaluate(
         asked = [(given[index], name) for index, name in class_of_query.items()]
         unmatched += absent
 
-    by_class = defaultdict(list)
+    by_class, progress = defaultdict(list), progress or Progress()
+    progress.found(len(asked))
     for song, name in sorted(asked, key=lambda pair: pair[0].id):
         if versions := members[name] - {songs.find(song.id)}:
             ranking = searcher.ranking(song, DEPTH, scoring, exhaustive)
             by_class[name].append(measure(np.flatnonzero(np.isin(ranking, [*versions])) + 1, len(versions)))
+        progress.done()
     if not by_class:
         cause = (
             "no query has a version in the store"

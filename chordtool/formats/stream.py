@@ -113,7 +113,7 @@ def _checked_song(fields: dict[str, Any], spans: list[Span], refusal: Callable[[
 
 
 def _is_writable(value: Any, depth: int) -> bool:
-    if isinstance(value, dict | list):
+    if isinstance(value, dict | list | tuple):
         members = value.values() if isinstance(value, dict) else value
         return depth > 0 and all(_is_writable(member, depth - 1) for member in members)
     return not isinstance(value, float) or math.isfinite(value)

@@ -14,7 +14,9 @@ import numpy as np
 from chordtool.collection import Collection
 from chordtool.errors import ChordtoolError
 from chordtool.extract.options import ExtractOptions
+from chordtool.harmony.alphabets import simplify_song
 from chordtool.ragged import Ragged
+from chordtool.song import Song
 from chordtool.store.atomic import locked, replacing
 from chordtool.store.settings import Settings
 from chordtool.store.stamp import Stamp, is_store, store_stamp
@@ -43,6 +45,10 @@ class Store:
     def options(self) -> ExtractOptions:
         """How to read a file that is to be compared with these songs."""
         return replace(self.settings.options, engine=self.engine or "auto")
+
+    def simplified(self, song: Song) -> Song:
+        """A song from outside, in the alphabet of these songs."""
+        return simplify_song(song, self.alphabet) if self.alphabet else song
 
     def describe(self) -> dict[str, Any]:
         """What `info` says."""
