@@ -11,12 +11,12 @@ import numpy as np
 from chordtool.align.scores import best_scores
 from chordtool.align.scoring import Scoring
 from chordtool.collection import Collection
+from chordtool.harmony.labels import parse_label
 from chordtool.inputs.songs import Progress
 from chordtool.limits import MAX_QUERY_CHORDS, MAX_QUERY_SECONDS
 from chordtool.ragged import Ragged
 from chordtool.search.query import Query
 from chordtool.search.searcher import Searcher
-from chordtool.search.triads import triads_of
 from chordtool.search.versions.model import Model
 from chordtool.search.versions.neighbours import neighbours
 from chordtool.search.versions.steps import SHEET_CHORD_MS, steps
@@ -55,14 +55,19 @@ def find_groups(
 
 
 def _copies(songs: Collection) -> tuple[np.ndarray, list[Link]]:
-    """The songs with chords, in id order, less exact copies. Those need no test, however plain."""
-    triads, first_with, links = triads_of(songs.labels), dict[bytes, int](), []
+    """The songs with chords, in id order, less exact copies in any key. Those need no test, however plain."""
+    chords = [chord or (-1, 0, 0) for chord in map(parse_label, songs.labels)]
+    table = np.array(chords, np.int16).reshape(-1, 3)  # root, intervals, bass
+    first_with, links = dict[bytes, int](), []
     for row in songs.id_order.tolist():
-        if (triads[songs.codes[row]] >= 0).any():
-            content = b"".join(column[row].tobytes() for column in (songs.codes, songs.starts, songs.ends))
-            first = first_with.setdefault(blake2b(content, digest_size=16).digest(), row)
-            if first != row:
-                links.append((first, row, 0.0))
+        played = table[songs.codes[row]]
+        sounding = played[:, 0] >= 0
+        if sounding.any():
+            played, durations = played[sounding], (songs.ends[row] - songs.starts[row])[sounding]
+            played[:, 0] = (played[:, 0] - played[0, 0]) % 12
+            digest = blake2b(played.tobytes() + durations.tobytes(), digest_size=16).digest()
+            if first_with.setdefault(digest, row) != row:
+                links.append((first_with[digest], row, 0.0))
     return np.array([*first_with.values()], np.int64), links
 
 
@@ -78,11 +83,10 @@ def _links(searcher: Searcher, rows: np.ndarray, max_expect: float) -> Iterator[
         others = np.array([other for other in near[place].tolist() if (other, row) not in linked], np.int64)
         if len(others) and _can_ask(songs, row):
             others = others[_aligned_shares(songs, row, others, search.model) >= least_share]
-            ranking = search.judge(songs.take([row]), others) if len(others) else None
-            found = (
-                zip(ranking.rows.tolist(), search.expects(ranking.odds, row), strict=True) if ranking else ()
-            )
-            links = [(row, other, expect) for other, expect in found if expect <= max_expect]
+            if len(others):
+                ranking = search.judge(songs.take([row]), others)
+                found = zip(ranking.rows.tolist(), search.expects(ranking.odds, row), strict=True)
+                links = [(row, other, expect) for other, expect in found if expect <= max_expect]
         linked.update(link[:2] for link in links)
         yield links
 

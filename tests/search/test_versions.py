@@ -143,7 +143,7 @@ def test_dupes_groups_copies_and_versions(songs, scoring):
         cover(songs[1], errors=0.05),
         replace(songs[1], id="/copy"),
         drone,
-        replace(drone, id="/drone 2"),
+        cover(drone, errors=0, name="/drone 2"),
     ]
     store = Collection.of([*songs[:60], *extra, silence, replace(silence, id="/silence 2")])
     groups = find_groups(Searcher(store), scoring=scoring)

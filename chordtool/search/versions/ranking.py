@@ -91,9 +91,8 @@ class VersionSearch:
             ]
 
         # A short query's sketch says less, but it is cheaper to align, so more songs are kept for it.
-        kept = max(_LEAST_KEPT, _SHARE_KEPT * len(self.songs)) * max(
-            1, _USUAL_SECONDS / max(_seconds(query), 1)
-        )
+        shortness = max(1, _USUAL_SECONDS / max(_seconds(query), 1))
+        kept = max(_LEAST_KEPT, _SHARE_KEPT * len(self.songs)) * shortness
         if exhaustive or 3 * kept > len(self.songs) or not has_times(query):
             return among(np.arange(len(self.songs)))
         found = np.concatenate(among(self._most_like(query, kept)))
