@@ -18,6 +18,7 @@ _FRAME, _HOP = 1024, 256
 _BANDS = 64
 _FLOOR_DB = -50.0
 _TEMPO_FRAMES = 5 * 60 * RATE // _HOP  # The tempo's autocorrelation takes 3 kB a frame.
+_LEAST_FRAMES = 4 * RATE // _HOP  # librosa 1 fails on a clip shorter than two beats, at 30 a minute.
 
 
 def find_beats(path: str) -> tuple[np.ndarray, float | None]:
@@ -48,6 +49,8 @@ def _give_librosa_a_cache() -> TemporaryDirectory[str] | None:
 
 
 def _beats_in(onsets: np.ndarray) -> np.ndarray:
+    if len(onsets) < _LEAST_FRAMES:
+        return np.empty(0, int)
     return librosa.beat.beat_track(onset_envelope=onsets, sr=RATE, hop_length=_HOP, trim=False)[1]
 
 
