@@ -19,6 +19,4 @@ def measure(count):
 
 if __name__ == "__main__":
     list(measure(100))  # Compiles whatever is not yet cached.
-    print_table(
-        row for count in [*map(int, sys.argv[1:])] or [1000, 10_000, 100_000] for row in measure(count)
-    )
+    print_table(row for count in [*map(int, sys.argv[1:])] or [400, 4000, 100_000] for row in measure(count))
