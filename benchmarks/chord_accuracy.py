@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from benchmarks.common import DATA, print_table
 from benchmarks.training import billboard
 from chordtool.extract.audio.decoder import chords_of
-from chordtool.extract.audio.song import read_audio
+from chordtool.extract.audio.reader import read_audio
 from chordtool.extract.options import ExtractOptions
 from chordtool.formats.annotations import read_annotation
 from chordtool.threads import thread_count

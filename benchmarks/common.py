@@ -85,6 +85,8 @@ def _recombined(real, numbers, random, pieces):
         Ragged(codes, offsets),
         Ragged((ends - spans).astype(np.uint32), offsets),
         Ragged(ends.astype(np.uint32), offsets),
+        Ragged.of_bytes([b""] * len(numbers)),
+        Ragged.of_bytes([b""] * len(numbers), np.uint32),
         np.arange(len(numbers)),
     )
 

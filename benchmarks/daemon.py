@@ -11,7 +11,7 @@ import psutil
 
 from benchmarks.common import CHORDTOOL, print_table, recombined_songs
 from chordtool.daemon.client import Client
-from chordtool.daemon.loaded import LoadedStore
+from chordtool.search.loaded import LoadedStore
 from chordtool.search.query import Query
 from chordtool.store.file import write_store
 

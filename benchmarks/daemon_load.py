@@ -15,11 +15,11 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmarks.common import CHORDTOOL, print_table, recombined_songs
 from benchmarks.daemon import PROGRESSIONS, serving
 from chordtool.daemon.client import Client
-from chordtool.daemon.loaded import LoadedStore
 from chordtool.errors import ChordtoolError
 from chordtool.formats.stream import format_song
 from chordtool.harmony.labels import chord_label
 from chordtool.harmony.progression import parse_progression
+from chordtool.search.loaded import LoadedStore
 from chordtool.search.query import Query
 from chordtool.song import Song
 from chordtool.store.file import write_store
@@ -46,7 +46,7 @@ def main(total=10_000):
         write_store(store, recombined_songs(SONGS))
         versions = [right_answers(store)]
         environment = os.environ | {"CHORDTOOL_TOKEN": token}
-        with serving(store, "--listen=127.0.0.1:0", env=environment) as (daemon, url):
+        with serving(store, "--analyse_recording=127.0.0.1:0", env=environment) as (daemon, url):
             client = Client(("127.0.0.1", int(url.rpartition(":")[2])), token=token)
 
             def ask(number):

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import CHORDTOOL, DATA, best_time, print_table
 from chordtool.extract.audio.plugin import CHORDINO, plugin_folders
-from chordtool.extract.audio.song import read_audio
+from chordtool.extract.audio.reader import read_audio
 from chordtool.extract.options import ExtractOptions
 
 RECORDINGS = sorted(DATA.glob("audio/*"))

@@ -12,11 +12,11 @@ import vamp
 from benchmarks.common import print_table
 from benchmarks.extraction import RECORDINGS, plain
 from benchmarks.training.billboard import scores
+from chordtool.extract.audio.changes import spans_of
 from chordtool.extract.audio.chroma import chroma_of
 from chordtool.extract.audio.plugin import plugin_folders
-from chordtool.extract.audio.signal import listen
-from chordtool.extract.audio.song import read_audio
-from chordtool.extract.audio.spans import spans_of
+from chordtool.extract.audio.reader import read_audio
+from chordtool.extract.audio.signal import analyse_recording
 from chordtool.extract.options import ExtractOptions
 from chordtool.harmony.labels import to_harte
 from fixtures.synthesis import write_samples
@@ -44,7 +44,7 @@ def chroma_correlation(path, roll_on):
     samples, _ = librosa.load(path, sr=RATE)
     settings = {"parameters": {"rollon": roll_on}, "process_timestamp_method": vamp.vampyhost.SHIFT_DATA}
     theirs = vamp.collect(samples, RATE, "nnls-chroma:nnls-chroma", "bothchroma", **settings)["matrix"][1]
-    ours = listen(str(path), chroma_of).result[: len(theirs) // 2]
+    ours = analyse_recording(str(path), chroma_of).result[: len(theirs) // 2]
     paired = theirs[: 2 * len(ours)].reshape(-1, 2, 24).mean(axis=1)
     return float(np.corrcoef(ours.ravel(), paired.ravel())[0, 1])
 

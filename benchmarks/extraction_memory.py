@@ -14,7 +14,7 @@ HOURS = 3
 # The reader itself, as a worker runs it. The peak of the command would leave out its workers.
 _READER = """
 import json, sys
-from chordtool.extract.audio.song import ExtractOptions, read_audio
+from chordtool.extract.audio.reader import ExtractOptions, read_audio
 print(json.dumps(read_audio(sys.argv[1], ExtractOptions(sys.argv[2])).chords))
 """
 

@@ -23,7 +23,7 @@ from benchmarks.common import print_table
 from chordtool.errors import ChordtoolError
 from chordtool.formats.annotations import read_annotation
 from chordtool.formats.classes import read_classes
-from chordtool.formats.scoring import read_scoring_file
+from chordtool.formats.scoring_file import read_scoring_file
 from chordtool.formats.stream import format_song, parse_song
 from chordtool.harmony.labels import chord_label, to_harte
 from chordtool.harmony.progression import parse_progression

@@ -13,14 +13,14 @@ from pathlib import Path
 import psutil
 
 from benchmarks.common import print_table
+from chordtool import index
 from chordtool.errors import ChordtoolError
-from chordtool.indexing.index import index
 from chordtool.song import Song
 from chordtool.store.file import read_store
 
 # The real command, but checkpointing without pause, so that many kills land inside a commit.
 HURRIED = """
-import chordtool.cli.index, chordtool.cli.main, chordtool.indexing.index, chordtool.indexing.writer
+import chordtool.cli.index, chordtool.cli.main, chordtool.indexing.job, chordtool.indexing.writer
 chordtool.indexing.writer.CHECKPOINT_SECONDS = 0.01
 print(flush=True)
 chordtool.cli.main.main()
@@ -64,7 +64,7 @@ def right_songs(store):
 def run_kills(folder, kills, seed):
     chance, music, store = random.Random(seed), folder / "music", str(folder / "music.h5")
     music.mkdir()
-    index(store, [str(music), [Song("0", chords_of(0))]], on_skip=print)
+    index(store, music, Song("0", chords_of(0)), on_skip=print)
     counts = Counter({"kills": 0, "inside a commit": 0, "bad stores": 0, "songs lost": 0})
     stored, files = {0}, 1
     while counts["kills"] < kills:

@@ -9,7 +9,7 @@ from benchmarks.common import DATA
 from chordtool.collection import Collection
 from chordtool.experiments.evaluation import match_classes
 from chordtool.formats.classes import read_classes
-from chordtool.inputs.songs import read_songs
+from chordtool.inputs.reading import read_songs
 
 
 def in_fitted_half(name):

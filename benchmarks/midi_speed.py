@@ -10,7 +10,7 @@ import symusic
 
 from benchmarks.common import CHORDTOOL, DATA, best_time, print_table
 from chordtool.extract.midi.piece import read_piece
-from chordtool.extract.midi.song import read_midi
+from chordtool.extract.midi.reader import read_midi
 
 FOLDER = DATA / "lakh" / "clean_midi"
 

@@ -24,6 +24,7 @@ __all__ = [
     "dupes",
     "evaluate",
     "export",
+    "extract_files",
     "extract_songs",
     "fcc",
     "fcc_scores",

@@ -16,10 +16,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chordtool.errors import ChordtoolError
-from chordtool.limits import MAX_LABELS
+from chordtool.limits import MAX_LABELS, MAX_SECONDS
 from chordtool.ragged import Ragged, offsets_of
-from chordtool.song import Song
+from chordtool.song import Song, trace_field
 
+_RAGGED = ("ids", "fields", "starts", "ends", "traces", "bars")  # and `codes`, which depends on the labels
 _TOO_MANY_LABELS = f"more than {MAX_LABELS:,} different chord labels"
 
 
@@ -37,12 +38,14 @@ class Collection:
     """One row a song, in the order added. `codes`, `starts` and `ends` share their offsets."""
 
     ids: Ragged  # uint8, see `encode_id`
-    fields: Ragged  # uint8, a JSON object
+    fields: Ragged  # uint8, a JSON object of the fields that have no column
     timed: np.ndarray  # bool
     labels: tuple[str, ...]
     codes: Ragged  # uint16, into `labels`
     starts: Ragged  # uint32, milliseconds
     ends: Ragged
+    traces: Ragged  # uint8; empty for a song that has none
+    bars: Ragged  # uint32, the milliseconds at which they start
     id_order: np.ndarray  # int64, the rows sorted by id
 
     @classmethod
@@ -59,14 +62,20 @@ class Collection:
         return cls._gather(parts, order)
 
     @classmethod
-    def merge(cls, parts: Sequence["Collection"], without: Sequence[int] = ()) -> "Collection":
-        """Each id's last song, less some rows of the first part. Labels that fall out of use are dropped."""
+    def merge(
+        cls, parts: Sequence["Collection"], without: Sequence[int] = ()
+    ) -> tuple["Collection", np.ndarray]:
+        """Each id's last song, less some rows of the first part, and the row that each had.
+
+        Rows count through all the parts. Labels that fall out of use are dropped.
+        """
         order, ids = _in_id_order(parts)
         is_last = np.ones(len(ids), bool)
         is_last[:-1] = np.fromiter(map(ne, ids, islice(ids, 1, None)), bool)
         del ids
-        merged = cls._gather(parts, order[is_last & ~np.isin(order, without)])
-        return merged if len(merged) == len(order) else merged._without_unused_labels()
+        kept = order[is_last & ~np.isin(order, without)]
+        merged = cls._gather(parts, kept)
+        return merged if len(merged) == len(order) else merged._without_unused_labels(), np.sort(kept)
 
     @classmethod
     def _gather(cls, parts: Sequence["Collection"], order: np.ndarray) -> "Collection":
@@ -79,14 +88,11 @@ class Collection:
         kept[order] = True
         rows = [np.flatnonzero(mask) for mask in np.split(kept, bounds[1:-1])]
         return cls(
-            Ragged.join([part.ids for part in parts], rows),
-            Ragged.join([part.fields for part in parts], rows),
-            np.concatenate([part.timed for part in parts])[kept],
-            labels,
-            Ragged.join([part._codes_into(labels) for part in parts], rows),
-            Ragged.join([part.starts for part in parts], rows),
-            Ragged.join([part.ends for part in parts], rows),
-            (np.cumsum(kept) - 1)[order],
+            timed=np.concatenate([part.timed for part in parts])[kept],
+            labels=labels,
+            codes=Ragged.join([part._codes_into(labels) for part in parts], rows),
+            id_order=(np.cumsum(kept) - 1)[order],
+            **{name: Ragged.join([getattr(part, name) for part in parts], rows) for name in _RAGGED},
         )
 
     def __len__(self) -> int:
@@ -104,7 +110,12 @@ class Collection:
     def song(self, row: int) -> Song:
         labels = map(self.labels.__getitem__, self.codes[row].tolist())
         starts, ends = (self.starts[row] / 1000).tolist(), (self.ends[row] / 1000).tolist()
-        return Song(self.id(row), list(zip(starts, ends, labels, strict=True)), self.fields_of(row))
+        fields = self.fields_of(row)
+        if len(trace := self.traces[row]):
+            fields["trace"] = trace_field(trace.tobytes())
+        if len(bars := self.bars[row]):
+            fields["bars"] = (bars / 1000).tolist()
+        return Song(self.id(row), list(zip(starts, ends, labels, strict=True)), fields)
 
     def find(self, song_id: str) -> int | None:
         """The row with this id."""
@@ -132,14 +143,10 @@ class Collection:
     def take(self, rows: ArrayLike) -> "Collection":
         rows = np.asarray(rows, np.int64)
         return Collection(
-            self.ids.take(rows),
-            self.fields.take(rows),
-            self.timed[rows],
-            self.labels,
-            self.codes.take(rows),
-            self.starts.take(rows),
-            self.ends.take(rows),
-            np.argsort(self.id_ranks[rows], kind="stable"),
+            timed=self.timed[rows],
+            labels=self.labels,
+            id_order=np.argsort(self.id_ranks[rows], kind="stable"),
+            **{name: getattr(self, name).take(rows) for name in (*_RAGGED, "codes")},
         )
 
     def _codes_into(self, labels: tuple[str, ...]) -> Ragged:
@@ -162,6 +169,8 @@ class CollectionBuilder:
     def __init__(self) -> None:
         self._ids: list[bytes] = []
         self._fields: list[bytes] = []
+        self._traces: list[bytes] = []
+        self._bars: list[bytes] = []
         self._timed: list[bool] = []
         self._lengths: list[int] = []
         self._code_of: dict[str, int] = defaultdict(count().__next__)
@@ -177,6 +186,7 @@ class CollectionBuilder:
             self._append(song)
         except BaseException:
             del self._ids[songs:], self._fields[songs:], self._timed[songs:], self._lengths[songs:]
+            del self._traces[songs:], self._bars[songs:]
             del self._codes[chords:], self._starts[chords:], self._ends[chords:]
             self._code_of = defaultdict(count(labels).__next__, islice(self._code_of.items(), labels))
             raise
@@ -193,7 +203,11 @@ class CollectionBuilder:
         self._ends.frombytes(times[len(times) // 2 :])
         self._lengths.append(len(codes))
         self._timed.append(song.timed)
-        self._fields.append(json.dumps(song.fields).encode())
+        columns = {"trace": song.trace, "bars": _packed_bars(song.fields.get("bars"))}
+        self._traces.append(columns["trace"])
+        self._bars.append(columns["bars"])
+        others = {name: value for name, value in song.fields.items() if not columns.get(name)}
+        self._fields.append(json.dumps(others).encode())
         self._ids.append(encode_id(song.id))
 
     def build(self) -> Collection:
@@ -207,8 +221,20 @@ class CollectionBuilder:
             Ragged(np.asarray(self._codes), offsets),
             Ragged(np.asarray(self._starts), offsets),
             Ragged(np.asarray(self._ends), offsets),
+            Ragged.of_bytes(self._traces),
+            Ragged.of_bytes(self._bars, np.uint32),
             np.array(sorted(range(len(self)), key=self._ids.__getitem__), np.int64),
         )
+
+
+def _packed_bars(bars: Any) -> bytes:
+    """As uint32 milliseconds. Empty for a value that these would not give back exactly."""
+    if not isinstance(bars, list) or not all(
+        type(bar) in (int, float) and 0 <= bar <= MAX_SECONDS for bar in bars
+    ):
+        return b""
+    starts = np.rint(np.array(bars, float) * 1000).astype(np.uint32)
+    return starts.tobytes() if (starts / 1000).tolist() == bars else b""
 
 
 def _in_id_order(parts: Sequence[Collection]) -> tuple[np.ndarray, list[bytes]]:

@@ -1,12 +1,25 @@
-"""The failures that users are told about in one line. Anything else is a bug."""
+"""The failures that users are told about. Anything else is a bug."""
+
+from collections.abc import Callable, Sequence
 
 
 class ChordtoolError(Exception):
-    """The job cannot be done (exit code 1)."""
+    """The job cannot be done (exit code 1). Each argument is a line of the message."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
+
+    @property
+    def lines(self) -> Sequence[str]:
+        return [str(line) for line in self.args]
 
 
 class UsageError(ChordtoolError):
     """An argument, option or query is wrong (exit code 2, HTTP 400)."""
+
+
+class OptionError(UsageError):
+    """An option's value is wrong. The message begins with its name, which the command line respells."""
 
 
 class InputError(ChordtoolError):
@@ -16,9 +29,10 @@ class InputError(ChordtoolError):
         super().__init__(path, cause, line)
         self.path, self.cause, self.line = path, cause, line
 
-    def __str__(self) -> str:
+    @property
+    def lines(self) -> Sequence[str]:
         place = "" if self.line is None else f" line {self.line}:"
-        return f"{self.path}:{place} {self.cause}"
+        return [f"{self.path}:{place} {self.cause}"]
 
 
 class ReadError(InputError):
@@ -27,3 +41,6 @@ class ReadError(InputError):
 
 class NotMusicError(InputError):
     """A file holds something else, such as notes or a silent video. In a folder it is passed over."""
+
+
+OnSkip = Callable[[InputError], None]

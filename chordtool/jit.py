@@ -1,6 +1,7 @@
 """How every numba kernel is compiled: free of the GIL, and cached on disk where that is possible."""
 
 import os
+import re
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,16 +10,31 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
+
+from chordtool import heartbeat
+
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(rb"^from chordtool\.([\w.]+) import", re.MULTILINE)
 
 
 class _SharedCache(FunctionCache):
-    """numba's cache, made safe for processes that fill it together, and for a full disk."""
+    """numba's cache, made safe for processes that fill it together, for a full disk and for damage."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        # numba watches only a kernel's own file, but kernels take in code from the files beside it.
-        self._cache_file._source_stamp = _folder_stamp(os.path.dirname(function.__code__.co_filename))
+        # numba watches only a kernel's own file, but kernels take in code and constants from others.
+        sources = _with_imports(Path(function.__code__.co_filename))
+        self._cache_file._source_stamp = sorted(_read_module(path)[0] for path in sources)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         from filelock import FileLock
@@ -27,9 +43,30 @@ class _SharedCache(FunctionCache):
             super().save_overload(signature, compiled)
 
 
+class _CompilerHeartbeat(event.Listener):
+    """Reports each compiler pass as progress, so that a worker that compiles is not taken to have hung."""
+
+    def on_start(self, started: Any) -> None:
+        heartbeat.send()
+
+    on_end = on_start
+
+
+event.register("numba:run_pass", _CompilerHeartbeat())
+
+
 @cache
-def _folder_stamp(folder: str) -> int:
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(folder).glob("*.py"))))
+def _with_imports(module: Path) -> set[Path]:
+    """The module, and all of this package's that it imports, directly or not."""
+    return {module}.union(*map(_with_imports, _read_module(module)[1]))
+
+
+@cache
+def _read_module(module: Path) -> tuple[int, list[Path]]:
+    """The checksum of its source, and the modules of this package that it imports at its top."""
+    text = module.read_bytes()
+    imported = (_PACKAGE / f"{name.decode().replace('.', '/')}.py" for name in _IMPORT.findall(text))
+    return zlib.crc32(text), [path for path in imported if path.is_file()]
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:

@@ -26,8 +26,9 @@ class Ragged:
         return cls(np.concatenate([np.empty(0, dtype), *arrays]), offsets_of([len(row) for row in arrays]))
 
     @classmethod
-    def of_bytes(cls, rows: Sequence[bytes]) -> "Ragged":
-        return cls(np.frombuffer(b"".join(rows), np.uint8), offsets_of([len(row) for row in rows]))
+    def of_bytes(cls, rows: Sequence[bytes], dtype: DTypeLike = np.uint8) -> "Ragged":
+        values = np.frombuffer(bytearray().join(rows), dtype)
+        return cls(values, offsets_of([len(row) for row in rows]) // values.itemsize)
 
     @classmethod
     def join(cls, parts: Sequence["Ragged"], rows: Sequence[np.ndarray] | None = None) -> "Ragged":

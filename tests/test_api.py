@@ -159,3 +159,19 @@ def test_numpy_values_and_paths_are_taken_and_other_objects_named(tmp_path):
     assert list(api.export(tmp_path / "songs.h5")) == [expected]
     hits = api.query(tmp_path / "songs.h5", "Am F", top=np.int64(1), scoring={"gap_open": np.int64(2)})
     assert [hit.id for hit in hits] == ["a\udcff"]
+
+
+def test_options_are_checked_alike_by_the_function_and_the_command(folder, chordtool):
+    api.index("music.h5", "truth", engine="NATIVE", beats=1)
+    assert api.info("music.h5")["options"]["beats"] is True
+    assert api.index("music.h5", dry_run=True) == []
+    assert api.fcc("truth", "estimates", midi_method="Hanna", jobs=1)["songs"] == 6
+    with pytest.raises(api.UsageError, match="jobs takes") as refusal:
+        api.extract_songs("truth", jobs=5000)
+    assert chordtool("extract", "truth", "--jobs=5000", status=2).stderr == f"chordtool: --{refusal.value}\n"
+
+
+def test_qbn_can_hold_out_more_songs_than_fcc_ranks(folder, monkeypatch):
+    monkeypatch.setattr("chordtool.experiments.tasks.MAX_FCC_SONGS", 4)
+    best = api.anneal("truth", "estimates", task="qbn", iterations=2, holdout=True)
+    assert (best["songs"], best["holdout_songs"]) == (3, 3)

@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -10,16 +11,19 @@ from chordtool.cli.main import COMMANDS
 PACKAGE = Path(__file__).parent.parent / "chordtool"
 # A module may import from its own package and from the layers before its own.
 LAYERS = [
-    {"errors", "limits", "song", "ragged", "jit", "threads"},
+    {"errors", "limits", "song", "ragged", "threads", "heartbeat", "progress"},
+    {"jit", "paths"},
     {"harmony", "collection"},
     {"formats", "align"},
     {"extract"},
-    {"store"},
+    {"store", "workers"},
     {"inputs"},
     {"indexing", "search"},
     {"experiments"},
     {"daemon"},
-    {"api", "cli"},
+    {"library"},
+    {"api"},
+    {"cli"},
     {"__init__", "__main__"},
 ]
 LAYER_OF = {name: depth for depth, names in enumerate(LAYERS) for name in names}
@@ -57,6 +61,24 @@ def test_imports_point_one_way():
         )
     ]
     assert wrong == []
+
+
+def test_the_command_line_does_no_job_itself():
+    behind_the_api = {"inputs", "workers", "store", "indexing", "extract", "experiments", "daemon", "library"}
+    used = {
+        name[1]
+        for _, home, tree in modules()
+        if home == "cli"
+        for name in imports(tree)
+        if name[0] == "chordtool"
+    }
+    assert "api" in used and not used & behind_the_api
+
+
+def test_no_two_public_classes_share_a_name():
+    classes = [node for _, _, tree in modules() for node in tree.body if isinstance(node, ast.ClassDef)]
+    names = Counter(node.name for node in classes if not node.name.startswith("_"))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_only_the_command_line_prints_or_exits():

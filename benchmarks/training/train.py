@@ -18,7 +18,7 @@ from chordtool.extract.audio.vocabulary import SHAPES
 
 SEED = 0
 STEPS = 2600  # Longer runs learn each annotator's habits with sevenths by heart.
-_FINE, _TRUNK, _TOLD = 32, 64, 6  # channels for each root
+_FINE, _TRUNK, _NARROW = 32, 64, 6  # channels for each root
 _MATRIX_RATE, _OTHER_RATE, _DECAY = 0.01, 0.004, 0.1
 _DROPOUT = 0.2
 _REPORTS = 4
@@ -41,8 +41,8 @@ def initial_weights():
         weights[f"time{index}"] = matrix(3 * _TRUNK, _TRUNK)
         weights[f"mix{index}"] = matrix(_TRUNK, _TRUNK, 0.3)
         if index % 2 == 0:
-            weights[f"tell{index}"] = matrix(_TRUNK, _TOLD)
-            weights[f"hear{index}"] = matrix(12 * _TOLD, _TRUNK, 0.3)
+            weights[f"narrow{index}"] = matrix(_TRUNK, _NARROW)
+            weights[f"across{index}"] = matrix(12 * _NARROW, _TRUNK, 0.3)
     for name in [name for name in weights if name.startswith(("fine", "head", "time", "chords", "others"))]:
         weights[f"{name}_bias"] = torch.zeros(weights[name].shape[1])
     return {name: weight.requires_grad_() for name, weight in weights.items()}
@@ -59,7 +59,7 @@ def with_dropout(weights):
     """Drops channels of the trunk for a whole step, which costs far less than dropping single values."""
     return {
         name: weight * functional.dropout(torch.ones(len(weight), 1), _DROPOUT)
-        if name.startswith(("mix", "hear"))
+        if name.startswith(("mix", "across"))
         else weight
         for name, weight in weights.items()
     }

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from chordtool.errors import UsageError
+from chordtool.errors import OptionError, UsageError
 from chordtool.harmony.alphabets import ALPHABETS
 
 CHOICES: dict[str, Collection[str]] = {
@@ -61,7 +61,7 @@ def scoring_from(values: Mapping[str, Any]) -> Scoring:
 def _choice(key: str, value: Any) -> Any:
     if isinstance(value, str) and value.lower() in CHOICES[key]:
         return value.lower()
-    raise UsageError(f"{key} is one of {', '.join(CHOICES[key])}, not {value!r}")
+    raise OptionError(f"{key} is one of {', '.join(CHOICES[key])}, not {value!r}")
 
 
 def _number(key: str, value: Any) -> Any:
@@ -73,4 +73,4 @@ def _number(key: str, value: Any) -> Any:
         if not is_gap:
             return value
     kind = "whole" if is_gap else "positive" if key == "multiplier" else "real"
-    raise UsageError(f"{key} takes a {kind} number from {least:,} to {LARGEST_NUMBER:,}, not {value!r}")
+    raise OptionError(f"{key} takes a {kind} number from {least:,} to {LARGEST_NUMBER:,}, not {value!r}")

@@ -1,1 +1,1 @@
-"""The commands' jobs as functions. Each imports what is heavy only when it is called."""
+"""Each job, checked and wired once, for the command line and for Python. Heavy imports wait for a call."""

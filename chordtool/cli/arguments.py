@@ -1,44 +1,50 @@
-"""Checked values from a command's parsed arguments."""
+"""Values from a command's parsed arguments. The jobs check them."""
 
-import math
-from collections.abc import Collection
+import sys
+from contextlib import suppress
 from typing import Any
 
-from chordtool.errors import UsageError
+from docopt import DocoptExit
 
 Arguments = dict[str, Any]
 
-
-def integer(arguments: Arguments, option: str, least: int = 0, most: float = math.inf) -> Any:
-    """The option as a whole number, or None if it was not given."""
-    text = arguments[option]
-    if text is None:
-        return None
-    try:
-        if least <= int(text) <= most:
-            return int(text)
-    except ValueError:
-        pass
-    bounds = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
-    raise UsageError(f"{option} takes a whole number {bounds}, not '{text}'")
+EXTRACTION_OPTIONS = """\
+  --engine=NAME        For audio: chordino, native, or auto, which is Chordino if it is installed.
+  --beats              Move the chord changes of audio onto its beats.
+  --midi-method=NAME   For MIDI: default, or hanna for the method of Hanna, Rocher and Robine.
+  --annotator=NAME     Whose chords to take from a JAMS file, if not the first annotator's.
+  --jobs=N             Read N files at a time, rather than one for each core.
+  --scheduler=ADDRESS  Read files on this Dask cluster, whose workers see them at the same paths.
+  -0, --null           Paths on standard input end in NUL, as from find -print0.
+"""
 
 
-def number(arguments: Arguments, option: str) -> Any:
-    """The option as a finite number, or None if it was not given."""
-    text = arguments[option]
-    if text is None:
-        return None
-    try:
-        if math.isfinite(float(text)):
-            return float(text)
-    except ValueError:
-        pass
-    raise UsageError(f"{option} takes a number, not '{text}'")
+def number(text: str | None) -> Any:
+    """As an int or a float. Text that is neither is left for the job to refuse."""
+    for kind in (int, float):
+        with suppress(TypeError, ValueError):
+            return kind(text)  # type: ignore[arg-type]
+    return text
 
 
-def choice(arguments: Arguments, option: str, choices: Collection[str]) -> Any:
-    """The option in lower case, or None if it was not given."""
-    text = arguments[option]
-    if text is not None and text.lower() not in choices:
-        raise UsageError(f"{option} is one of {', '.join(choices)}, not '{text}'")
-    return text and text.lower()
+def keywords(arguments: Arguments, *names: str) -> dict[str, Any]:
+    """The options with these names, as a job's keyword arguments."""
+    return {name: arguments[f"--{name.replace('_', '-')}"] for name in names}
+
+
+def numbers(arguments: Arguments, *names: str) -> dict[str, Any]:
+    return {name: number(text) for name, text in keywords(arguments, *names).items()}
+
+
+def reading_options(arguments: Arguments) -> dict[str, Any]:
+    options = keywords(arguments, "engine", "midi_method", "annotator", "scheduler", "null")
+    return options | numbers(arguments, "jobs") | {"beats": arguments["--beats"] or None}
+
+
+def inputs_argument(arguments: Arguments, name: str = "INPUT") -> list[str]:
+    """Standard input if none is given, unless that would wait for typing."""
+    given = arguments[name]
+    inputs = [given] if isinstance(given, str) else list(given or ["-"])
+    if "-" in inputs and sys.stdin and sys.stdin.isatty():
+        raise DocoptExit("nothing to read: name an input, or pipe one in")
+    return inputs

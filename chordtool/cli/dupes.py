@@ -15,27 +15,20 @@ Options:
   -h --help       Show this text.
 """
 
-from chordtool.cli.arguments import Arguments, number
+from chordtool.api.searching import dupes
+from chordtool.cli.arguments import Arguments, numbers
 from chordtool.cli.output import write_table
-from chordtool.cli.scoring import SCORING_OPTIONS, scoring_argument
-from chordtool.errors import UsageError
+from chordtool.cli.reporter import Reporter
+from chordtool.cli.scoring_options import SCORING_OPTIONS, scoring_argument
 
 __doc__ += SCORING_OPTIONS
 
 
 def run(arguments: Arguments) -> int:
-    scoring, max_expect = scoring_argument(arguments), number(arguments, "--max-expect")
-    if max_expect is not None and max_expect < 0:
-        raise UsageError("--max-expect takes a number that is not negative")
-
-    from chordtool.cli.progress import Bar
-    from chordtool.search.dupes import DEFAULT_MAX_EXPECT, find_groups
-    from chordtool.search.searcher import Searcher
-    from chordtool.store.file import read_store
-
-    searcher = Searcher(read_store(arguments["STORE"]).songs)
-    with Bar("song") as bar:
-        groups = find_groups(searcher, DEFAULT_MAX_EXPECT if max_expect is None else max_expect, scoring, bar)
+    options = numbers(arguments, "max_expect")
+    options["scoring"] = scoring_argument(arguments)
+    with Reporter("song") as reporter:
+        groups = dupes(arguments["STORE"], **options, progress=reporter.progress)
     rows = ({"group": count, **member._asdict()} for count, group in enumerate(groups, 1) for member in group)
     write_table(("group", "id", "expect"), rows, arguments["--json"])
     return 0

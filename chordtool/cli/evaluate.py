@@ -19,36 +19,22 @@ Options:
   -h --help             Show this text.
 """
 
-from chordtool.cli.arguments import Arguments
-from chordtool.cli.inputs import inputs_argument
+from chordtool.api.experiments import evaluate
+from chordtool.cli.arguments import Arguments, inputs_argument, keywords
 from chordtool.cli.output import write_table
-from chordtool.cli.scoring import SCORING_OPTIONS, scoring_argument
-from chordtool.errors import UsageError
+from chordtool.cli.reporter import Reporter
+from chordtool.cli.scoring_options import SCORING_OPTIONS, scoring_argument
 
 __doc__ += SCORING_OPTIONS
 
 
 def run(arguments: Arguments) -> int:
-    scoring = scoring_argument(arguments)
-    if (arguments["--queries"] is None) != (arguments["--query-classes"] is None):
-        raise UsageError("--queries and --query-classes go together")
-    inputs = None if arguments["--queries"] is None else inputs_argument(arguments, "--queries")
-
-    from chordtool.cli.progress import Bar
-    from chordtool.experiments.evaluation import evaluate_store
-    from chordtool.formats.classes import read_classes
-    from chordtool.inputs.songs import read_songs
-    from chordtool.store.file import read_store
-
-    classes = read_classes(arguments["CLASSES"])
-    store = read_store(arguments["STORE"])
-    queries = query_classes = None
-    with Bar("song") as bar:
-        if inputs:
-            query_classes = read_classes(arguments["--query-classes"])
-            queries = read_songs(inputs, store.options, on_skip=bar.skip, progress=bar)
-        found = evaluate_store(
-            store, classes, scoring, queries, query_classes, arguments["--exhaustive"], bar.skip, bar
+    options = keywords(arguments, "query_classes", "exhaustive")
+    options["scoring"] = scoring_argument(arguments)
+    queries = None if arguments["--queries"] is None else inputs_argument(arguments, "--queries")
+    with Reporter("song") as reporter:
+        found = evaluate(
+            arguments["STORE"], arguments["CLASSES"], queries=queries, **options, **reporter.callbacks
         )
     rows = [
         {"mean_over": name, "count": count}
@@ -59,4 +45,4 @@ def run(arguments: Arguments) -> int:
         )
     ]
     write_table(list(rows[0]), rows, arguments["--json"])
-    return bar.skips.status
+    return reporter.status

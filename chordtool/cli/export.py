@@ -7,13 +7,11 @@ Options:
   -h, --help  Show this text.
 """
 
+from chordtool.api.storing import export
 from chordtool.cli.arguments import Arguments
+from chordtool.cli.reporter import Reporter
 
 
 def run(arguments: Arguments) -> int:
-    from chordtool.cli.progress import Bar
-    from chordtool.cli.songs import write_songs
-    from chordtool.store.file import read_store
-
-    write_songs(read_store(arguments["STORE"]).songs, Bar())
+    Reporter().write_songs(export(arguments["STORE"]))
     return 0

@@ -15,12 +15,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from chordtool.align.scoring import PRESETS
-from chordtool.cli.arguments import Arguments
-from chordtool.cli.correlating import REPORT_TEXT, read_input, read_paired, write_report
-from chordtool.cli.inputs import EXTRACTION_OPTIONS
-from chordtool.cli.output import Skips, printable
-from chordtool.cli.scoring import SCORING_OPTIONS, scoring_argument
+from chordtool.api.experiments import fcc, fcc_rows
+from chordtool.cli.arguments import EXTRACTION_OPTIONS, Arguments, inputs_argument, reading_options
+from chordtool.cli.correlating import REPORT_TEXT, collections_argument, write_report
+from chordtool.cli.output import printable
+from chordtool.cli.reporter import Reporter
+from chordtool.cli.scoring_options import SCORING_OPTIONS, scoring_argument
 
 __doc__ += f"""{REPORT_TEXT}
 Options:
@@ -31,19 +31,18 @@ Options:
 
 
 def run(arguments: Arguments) -> int:
-    scoring, skips = scoring_argument(arguments) or PRESETS["freedman"], Skips()
+    scoring, reporter = scoring_argument(arguments) or "freedman", Reporter()
+    options = reading_options(arguments) | reporter.callbacks
     if arguments["INPUT"] is None:
-        collections = read_paired(arguments, skips)
-        from chordtool.experiments.tasks import Fcc
-
-        write_report(Fcc(*collections, arguments["--scheduler"]).report(scoring), arguments["--json"])
+        truth, extracted = collections_argument(arguments)
+        with reporter:
+            report = fcc(truth, extracted, scoring=scoring, **options)
+        write_report(report, arguments["--json"])
     else:
-        songs = read_input(arguments, "INPUT", skips)
-        from chordtool.collection import Collection
-        from chordtool.experiments.pairs import all_pairs
-
-        _write_pairs(*all_pairs(Collection.of(songs), scoring, arguments["--scheduler"]), arguments["--json"])
-    return skips.status
+        with reporter:
+            ids, rows = fcc_rows(inputs_argument(arguments), scoring=scoring, **options)
+        _write_pairs(ids, rows, arguments["--json"])
+    return reporter.status
 
 
 def _write_pairs(ids: list[str], rows: Iterable[Any], as_json: bool) -> None:

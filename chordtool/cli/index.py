@@ -6,13 +6,18 @@ Usage:
 An INPUT is a file, a folder, a song stream, another store, or - for standard input, which is the
 default. Of a folder, only new and changed files are read, and the songs of deleted ones leave the
 store. The store remembers its folders, its engine and the options that they were read with.
-With no INPUT, each of the first four options rescans the remembered folders.
+Edits that you have made to stored songs are kept. With no INPUT, each of the first four options
+rescans all the files that the store remembers.
 
 Options:
-  --update             Rescan the folders that the store remembers.
-  --prune              Remove songs even if their folder is missing, unreadable or empty, or many are gone.
+  --update             Rescan the folders and files that the store remembers.
+  --prune              Remove songs even if their folder is missing, unreadable or empty, or many are
+                       gone, and list them. With an INPUT, only the songs below that path.
   --retry-failed       Try again the files that could not be decoded.
   --reextract          Read unchanged files too. With --engine, change the whole store's engine.
+  --force              Let what is read replace your edits, and let edited songs go with their files.
+  --alphabet=NAME      Simplify the songs, and their folders' later ones, to chordino, sevenths,
+                       triads or majmin. With none, stop doing so.
   --remove             Take out each INPUT: an id, a file, a folder, or the songs of a stream.
   --dry-run            List what would change, and change nothing.
   --json               List it as JSON Lines.
@@ -26,59 +31,46 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from typing import Any
 
-from chordtool.cli.arguments import Arguments
-from chordtool.cli.inputs import EXTRACTION_OPTIONS, chosen_options, inputs_argument, pool_arguments
+from chordtool.api.storing import Change, index, remove
+from chordtool.cli.arguments import EXTRACTION_OPTIONS, Arguments, inputs_argument, keywords, reading_options
 from chordtool.cli.output import write_table
+from chordtool.cli.reporter import Reporter
 from chordtool.errors import UsageError
 
 __doc__ = __doc__.format(extraction=EXTRACTION_OPTIONS)
 
-_RESCAN_FLAGS = ("--update", "--prune", "--retry-failed", "--reextract")
+_RESCAN_FLAGS = ("update", "prune", "retry_failed", "reextract")
+_FOR_READING = (*_RESCAN_FLAGS, "alphabet", "engine", "beats", "no_beats", "midi_method", "annotator")
 
 
 def run(arguments: Arguments) -> int:
-    options, pool = chosen_options(arguments), pool_arguments(arguments)
+    options = reading_options(arguments) | keywords(arguments, *_RESCAN_FLAGS, "force", "alphabet")
     if arguments["--no-beats"]:
         if arguments["--beats"]:
             raise UsageError("--beats and --no-beats contradict each other")
         options["beats"] = False
-    flags = {flag[2:].replace("-", "_"): arguments[flag] for flag in _RESCAN_FLAGS}
-    if arguments["--remove"] and (options or any(flags.values())):
+    if arguments["--remove"] and any(keywords(arguments, *_FOR_READING).values()):
         raise UsageError("--remove takes no option that is for reading files")
-    # These make sense only of folders, so alone they mean the remembered ones.
-    flags["update"] |= any(flags.values()) and not arguments["INPUT"]
-    inputs = inputs_argument(arguments) if arguments["INPUT"] or not flags["update"] else []
-
-    from chordtool.cli.progress import Bar
-    from chordtool.indexing.index import index
-    from chordtool.indexing.removal import remove
-    from chordtool.indexing.rescan import Change
+    is_rescan = not arguments["INPUT"] and any(options[flag] for flag in _RESCAN_FLAGS)
+    store, inputs = arguments["STORE"], [] if is_rescan else inputs_argument(arguments)
 
     _save_work_when_terminated()
     gc.set_threshold(100_000)  # A rescan makes many small objects, and no cycles worth the search.
-    store = arguments["STORE"]
     changes: list[Change] = []
-    preview = changes.append if arguments["--dry-run"] else None
+    listing = {"dry_run": arguments["--dry-run"], "on_change": changes.append}
     try:
-        with Bar() as bar:
+        with Reporter() as reporter:
             if arguments["--remove"]:
-                remove(store, inputs, on_skip=bar.skip, null=pool["null"], preview=preview)
+                remove(store, *inputs, null=arguments["--null"], on_skip=reporter.skip, **listing)
             else:
-                index(
-                    store,
-                    inputs,
-                    on_skip=bar.skip,
-                    options=options,
-                    preview=preview,
-                    progress=bar,
-                    **flags,
-                    **pool,
-                )
+                index(store, *inputs, **options, **listing, **reporter.callbacks)
     finally:
-        write_table(Change._fields, map(Change._asdict, changes), arguments["--json"])
-    return bar.skips.status
+        with suppress(BrokenPipeError):  # The job's own exit code matters more.
+            write_table(Change._fields, map(Change._asdict, changes), arguments["--json"])
+    return reporter.status
 
 
 def _save_work_when_terminated() -> None:

@@ -11,44 +11,21 @@ Options:
   -h, --help  Show this text.
 """
 
-import platform
 from collections.abc import Iterator
 from typing import Any
 
-from chordtool import __version__
+from chordtool.api.storing import info
 from chordtool.cli.arguments import Arguments
 from chordtool.cli.output import write_json, write_table
 
 
 def run(arguments: Arguments) -> int:
-    if arguments["STORE"] is None:
-        facts = _installation()
-    else:
-        from chordtool.store.file import describe_store
-
-        facts = describe_store(arguments["STORE"])
+    facts = info(arguments["STORE"])
     if arguments["--json"]:
         write_json(facts)
     else:
         write_table(("name", "value"), ({"name": name, "value": value} for name, value in _lines(facts)))
     return 0
-
-
-def _installation() -> dict[str, Any]:
-    from chordtool.align.vectors import VECTOR_BYTES
-    from chordtool.extract.audio.plugin import plugin_status, resolve_engine
-    from chordtool.jit import cache_folder
-    from chordtool.threads import core_count
-
-    return {
-        "version": __version__,
-        "python": platform.python_version(),
-        "engine": resolve_engine("auto"),
-        "plugin": plugin_status(),
-        "cores": core_count(),
-        "vector_bits": 8 * VECTOR_BYTES,
-        "cache": cache_folder(),
-    }
 
 
 def _lines(facts: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

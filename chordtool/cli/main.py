@@ -25,8 +25,10 @@ Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but some inputs were skipped
 import io
 import os
 import re
+import select
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -34,9 +36,11 @@ from docopt import DocoptExit, docopt
 
 from chordtool import __version__
 from chordtool.cli.output import complain
-from chordtool.errors import ChordtoolError, UsageError
+from chordtool.errors import ChordtoolError, OptionError, UsageError
+from chordtool.paths import refuse_own_output
 
 COMMANDS = re.findall(r"^  (\w+)  +[A-Z]", __doc__, re.MULTILINE)
+_FILE_ARGUMENTS = ("STORE", "INPUT", "TRUTH", "EXTRACTED", "CLASSES", "--like", "--queries", "--log")
 _OPERAND = "\0"  # Marks what follows --, as no real argument can start with it.
 
 
@@ -52,30 +56,47 @@ def main(program: str | None = None) -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = _run(program, sys.argv[1:]) if program else _dispatch(sys.argv[1:])
-        sys.stdout.flush()
-    except BrokenPipeError:
-        status = 0
+        with suppress(BrokenPipeError):
+            sys.stdout.flush()
     except KeyboardInterrupt:
         status = 128 + signal.SIGINT
     except ChordtoolError as error:
-        complain(str(error))
+        for line in error.lines:
+            complain(_as_option(line) if isinstance(error, OptionError) else line)
         status = 2 if isinstance(error, UsageError) else 1
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
-        status = 1
+        status = 0 if isinstance(error, BrokenPipeError) and _is_output_closed() else 1
+        if status:
+            complain(
+                f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+            )
     except MemoryError:
         complain("out of memory")
         status = 1
-    try:
-        sys.stdout.flush()
-    except OSError:  # Or the interpreter tries again as it exits, aloud.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # Or the interpreter tries again as it exits, and changes the exit code.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)
+
+
+def _as_option(message: str) -> str:
+    name, _, rest = message.partition(" ")
+    return f"--{name.replace('_', '-')} {rest}"
+
+
+def _is_output_closed() -> bool:
+    """Whether the reader of standard output has gone, as `head` does when it has enough."""
+    watcher = select.poll()
+    watcher.register(sys.stdout, select.POLLERR | select.POLLHUP)
+    return bool(watcher.poll(0))
 
 
 def _dispatch(argv: list[str]) -> int:
     if not argv:
-        print(__doc__.strip(), file=sys.stderr)
+        with suppress(OSError):
+            print(__doc__.strip(), file=sys.stderr)
         return 2
     if argv[0] in ("-h", "--help", "--version"):
         print(f"chordtool {__version__}" if argv[0] == "--version" else __doc__.strip())
@@ -93,12 +114,23 @@ def _run(name: str, argv: list[str]) -> int:
     options = ["--null" if word == "-0" else word for word in argv[:split]]
     operands = [word if word == "-" else _OPERAND + word for word in argv[split + 1 :]]
     try:
-        arguments = docopt(usage, options + operands)
-        return command.run({key: _unmarked(value) for key, value in arguments.items()})
+        arguments = {key: _unmarked(value) for key, value in docopt(usage, options + operands).items()}
+        _check_output(arguments)
+        return command.run(arguments)
     except DocoptExit as wrong:
         complain(_explain(wrong, usage, options))
-        print(wrong.usage.strip(), file=sys.stderr)
+        with suppress(OSError):
+            print(wrong.usage.strip(), file=sys.stderr)
         return 2
+
+
+def _check_output(arguments: dict[str, Any]) -> None:
+    """Refuses to write to a file that the command also reads."""
+    refuse_own_output(0, "standard input")
+    for key in _FILE_ARGUMENTS:
+        given = arguments.get(key) or []
+        for name in [given] if isinstance(given, str) else given:
+            refuse_own_output(name, name)
 
 
 def _unmarked(value: Any) -> Any:

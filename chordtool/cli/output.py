@@ -4,9 +4,8 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
-
-from chordtool.errors import InputError
 
 # Controls, line separators and direction overrides. Surrogates that stand for a name's bytes may
 # pass into a pipe, where the name must stay usable, but not onto a terminal.
@@ -21,7 +20,8 @@ def printable(text: str, *, pipe: bool = False) -> str:
 
 
 def complain(message: str) -> None:
-    print(f"chordtool: {printable(message)}", file=sys.stderr)
+    with suppress(OSError):  # That nobody reads standard error is no reason to stop the job.
+        print(f"chordtool: {printable(message)}", file=sys.stderr)
 
 
 def write_json(record: Mapping[str, Any]) -> None:
@@ -55,18 +55,3 @@ def _cell(value: Any) -> str:
     if isinstance(value, list | tuple):
         return " ".join(map(str, value))
     return "" if value is None else str(value)
-
-
-class Skips:
-    """Names each skipped input on standard error, and remembers that the exit code is then 3."""
-
-    def __init__(self) -> None:
-        self.count = 0
-
-    def __call__(self, error: InputError) -> None:
-        self.count += 1
-        complain(str(error))
-
-    @property
-    def status(self) -> int:
-        return 3 if self.count else 0

@@ -7,12 +7,11 @@ The 100 queries are random progressions of 4, 8, 16 and 32 chords, repeated to t
 longest song. Figures are means over them. The scoring is freedman unless another is given.
 """
 
-from chordtool.align.scoring import PRESETS
-from chordtool.cli.arguments import Arguments, integer
-from chordtool.cli.correlating import REPORT_TEXT, read_paired, write_report
-from chordtool.cli.inputs import EXTRACTION_OPTIONS
-from chordtool.cli.output import Skips
-from chordtool.cli.scoring import SCORING_OPTIONS, scoring_argument
+from chordtool.api.experiments import qbn
+from chordtool.cli.arguments import EXTRACTION_OPTIONS, Arguments, numbers, reading_options
+from chordtool.cli.correlating import REPORT_TEXT, collections_argument, write_report
+from chordtool.cli.reporter import Reporter
+from chordtool.cli.scoring_options import SCORING_OPTIONS, scoring_argument
 
 __doc__ += f"""{REPORT_TEXT}
 Options:
@@ -24,10 +23,10 @@ Options:
 
 
 def run(arguments: Arguments) -> int:
-    scoring, skips = scoring_argument(arguments) or PRESETS["freedman"], Skips()
-    query_seed = integer(arguments, "--query-seed")
-    collections = read_paired(arguments, skips)
-    from chordtool.experiments.tasks import Qbn
-
-    write_report(Qbn(*collections, query_seed).report(scoring), arguments["--json"])
-    return skips.status
+    options = reading_options(arguments) | numbers(arguments, "query_seed")
+    scoring = scoring_argument(arguments) or "freedman"
+    truth, extracted = collections_argument(arguments)
+    with Reporter() as reporter:
+        report = qbn(truth, extracted, scoring=scoring, **options, **reporter.callbacks)
+    write_report(report, arguments["--json"])
+    return reporter.status

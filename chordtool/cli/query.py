@@ -34,80 +34,36 @@ Examples:
 """
 
 import sys
-from typing import TYPE_CHECKING, Any
 
 from docopt import DocoptExit
 
-from chordtool.cli.arguments import Arguments, integer, number
+from chordtool.api.searching import Library, answer, answer_lines, checked_query
+from chordtool.cli.arguments import Arguments, keywords, numbers
 from chordtool.cli.hits import write_hits
-from chordtool.cli.output import Skips
-from chordtool.cli.scoring import SCORING_OPTIONS, scoring_argument
-from chordtool.errors import ChordtoolError, InputError, UsageError
-from chordtool.limits import MAX_TOP
-from chordtool.search.query import Query
-
-if TYPE_CHECKING:
-    from chordtool.daemon.library import Library
+from chordtool.cli.reporter import Reporter
+from chordtool.cli.scoring_options import SCORING_OPTIONS, scoring_argument
 
 __doc__ = __doc__.format(scoring=SCORING_OPTIONS)
 
-_STDIN = "standard input"
-
 
 def run(arguments: Arguments) -> int:
-    like, as_json, skips = arguments["--like"], arguments["--json"], Skips()
-    options = {
-        "top": integer(arguments, "--top", 1, MAX_TOP),
-        "scoring": scoring_argument(arguments),
-        "max_expect": number(arguments, "--max-expect"),
-        "exhaustive": arguments["--exhaustive"],
-        "show": arguments["--show"],
-    }
-    if (arguments["--batch"] or like == "-") and (not sys.stdin or sys.stdin.isatty()):
+    like, as_json, reporter = (
+        "-" if arguments["--batch"] else arguments["--like"],
+        arguments["--json"],
+        Reporter(),
+    )
+    options = numbers(arguments, "top", "max_expect") | keywords(arguments, "exhaustive", "show")
+    progression = " ".join(arguments["PROGRESSION"]) if like is None else None
+    query = checked_query(progression, like, scoring=scoring_argument(arguments), **options)
+    if like == "-" and (not sys.stdin or sys.stdin.isatty()):
         raise DocoptExit("nothing to read: pipe the queries in")
-    if like == "":
-        raise UsageError("--like takes a file or an id")
-    if arguments["PROGRESSION"]:
-        query = Query(progression=" ".join(arguments["PROGRESSION"]), **options)
-    else:
-        query = Query(like=like or "-", **options)  # For a batch, this checks the options.
-
-    from chordtool.daemon.library import Library
-
     library = Library(arguments["STORE"], daemon=not arguments["--no-daemon"], socket=arguments["--socket"])
     if arguments["--batch"]:
-        _answer_lines(library, options, as_json, skips)
-        return skips.status
-    if like:
-        from chordtool.daemon.like import query_like
-
-        query = query_like(library, query, skips)
-    write_hits(library.search(query), query, as_json)
-    return skips.status
-
-
-def _answer_lines(library: "Library", options: dict[str, Any], as_json: bool, skips: Skips) -> None:
-    from chordtool.daemon.library import StoreError
-    from chordtool.formats.stream import parse_song, read_lines
-
-    library.info()  # A bad store is reported before any input is awaited.
-    typed_options = {name: value for name, value in options.items() if name != "max_expect"}
-    line_number = 0
-    for line_number, line in read_lines(sys.stdin.buffer, _STDIN, skips):
-        try:
-            if line.lstrip().startswith(b"{"):
-                song = parse_song(line, _STDIN, line_number)
-                name, query = song.id, Query(song=song, **options)
-            else:
-                name = line.decode(errors="surrogateescape").strip()
-                query = Query(progression=name, **typed_options)
-            write_hits(library.search(query), query, as_json, batch_name=name)
+        for name, asked, hits in answer_lines(
+            library, sys.stdin.buffer, "standard input", query, reporter.skip
+        ):
+            write_hits(hits, asked, as_json, batch_name=name)
             sys.stdout.flush()
-        except StoreError:
-            raise
-        except InputError as error:
-            skips(error)
-        except ChordtoolError as error:
-            skips(InputError(_STDIN, str(error), line_number))
-    if not line_number and not skips.count:
-        raise ChordtoolError(f"{_STDIN} is empty: it holds no queries")
+    else:
+        write_hits(answer(library, query, reporter.skip), query, as_json)
+    return reporter.status

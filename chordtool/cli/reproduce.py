@@ -15,40 +15,32 @@ Options:
   -h, --help        Show this text.
 """
 
-import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
-from chordtool.cli.anneal import iteration_bar
-from chordtool.cli.arguments import Arguments
+from chordtool.api.experiments import reproduce
+from chordtool.cli.arguments import Arguments, keywords
 from chordtool.cli.main import main
 from chordtool.cli.output import printable
-from chordtool.errors import UsageError
+from chordtool.cli.reporter import Reporter
+from chordtool.progress import Progress
 
 
 def run(arguments: Arguments) -> int:
-    if not re.fullmatch("[0-9a-f]{40}", arguments["--commit"]):
-        raise UsageError(f"--commit takes a full hash, not '{arguments['--commit']}'")
-    from chordtool.experiments.reproduction.datasets import Repository
-    from chordtool.experiments.reproduction.report import reproduce
-    from chordtool.experiments.reproduction.workspace import Workspace
-
-    work = Workspace(Path(arguments["--out"]), arguments["--quick"], _watch)
-    data = Path(os.environ.get("CHORDTOOL_DATA") or "../shared/data")
-    report = reproduce(work, data, Repository(arguments["--repository"], arguments["--commit"]))
-    for reason in work.left_out:
+    report, left_out = reproduce(**keywords(arguments, "out", "quick", "repository", "commit"), watch=_watch)
+    for reason in left_out:
         print(f"Left out: {printable(reason)}")
-    print(f"The report is {printable(str(report))}")
+    print(f"The report is {printable(report)}")
     return 0
 
 
 @contextmanager
 def _watch(step: str, iterations: int | None) -> Iterator[Callable[[], object]]:
     print(f"Running: {step}", flush=True)
-    with iteration_bar(step, iterations) as bar:
-        yield bar.update
+    with Reporter("step") as reporter:
+        progress = Progress(reporter.progress)
+        progress.found(iterations or 0)
+        yield progress.done
 
 
 if __name__ == "__main__":

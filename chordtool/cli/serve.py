@@ -22,54 +22,16 @@ Examples:
   curl --unix-socket music.sock localhost/query -d '{"progression": "Am F C G"}'
 """
 
-import os
-import re
-from contextlib import suppress
-
-from chordtool.cli.arguments import Arguments
+from chordtool.api.serving import serve
+from chordtool.cli.arguments import Arguments, keywords
 from chordtool.cli.output import complain, printable
-from chordtool.errors import UsageError
 
 
 def run(arguments: Arguments) -> int:
     store = arguments["STORE"]
-    tcp = None if arguments["--listen"] is None else (*_address(arguments["--listen"]), _token(arguments))
-    os.stat(store)
-
-    import asyncio
-
-    from chordtool.daemon.server import Listen, serve
 
     def announce(songs: int, address: str) -> None:
         print(printable(f"serving {store} ({songs:,} song{'s' * (songs != 1)}) on {address}"), flush=True)
 
-    listen = Listen(*tcp) if tcp else None
-    asyncio.run(serve(store, arguments["--socket"], listen, on_ready=announce, log=_log))
+    serve(store, **keywords(arguments, "socket", "listen", "token_file"), on_ready=announce, log=complain)
     return 0
-
-
-def _log(message: str) -> None:
-    with suppress(OSError):  # A log that nobody reads any more is no reason to fail a request.
-        complain(message)
-
-
-def _address(text: str) -> tuple[str, int]:
-    found = re.fullmatch(r"\[?([^\[\]]+)\]?:([0-9]{1,5})", text)
-    if not found or int(found[2]) > 65535:
-        raise UsageError(f"--listen takes HOST:PORT, such as 127.0.0.1:8440, not '{text}'")
-    return found[1], int(found[2])
-
-
-def _token(arguments: Arguments) -> str:
-    """Never an argument, which other users can read."""
-    if arguments["--token-file"] is None:
-        token = os.environ.get("CHORDTOOL_TOKEN", "").strip()
-    else:
-        from chordtool.formats.text import read_text
-
-        token = read_text(arguments["--token-file"]).strip()
-    if not token:
-        raise UsageError("--listen needs a token: set CHORDTOOL_TOKEN, or give a --token-file that holds one")
-    if not (token.isascii() and token.isprintable()):
-        raise UsageError("the token must be one line of ASCII")
-    return token

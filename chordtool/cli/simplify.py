@@ -14,18 +14,13 @@ Options:
   -h, --help       Show this text.
 """
 
-from chordtool.cli.arguments import Arguments, choice
-from chordtool.cli.inputs import inputs_argument
-from chordtool.harmony.alphabets import ALPHABETS, simplify_song
+from chordtool.api.extracting import simplify
+from chordtool.cli.arguments import Arguments, inputs_argument, keywords
+from chordtool.cli.reporter import Reporter
 
 
 def run(arguments: Arguments) -> int:
-    alphabet, inputs = choice(arguments, "--alphabet", ALPHABETS), inputs_argument(arguments)
-    from chordtool.cli.progress import Bar
-    from chordtool.cli.songs import write_songs
-    from chordtool.inputs.songs import read_songs
-
-    with Bar() as bar:
-        songs = read_songs(inputs, on_skip=bar.skip, null=arguments["--null"], progress=bar)
-        write_songs((simplify_song(song, alphabet) for song in songs), bar)
-    return bar.skips.status
+    with Reporter() as reporter:
+        options = keywords(arguments, "alphabet", "null") | reporter.callbacks
+        reporter.write_songs(simplify(*inputs_argument(arguments), **options))
+    return reporter.status

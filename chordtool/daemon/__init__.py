@@ -1,1 +1,1 @@
-"""The query server, and a client that needs only the standard library."""
+"""The HTTP server and its client."""

@@ -13,11 +13,11 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from chordtool import __version__
-from chordtool.daemon.keeper import Keeper
-from chordtool.daemon.loaded import LoadedStore
+from chordtool.daemon.reloader import Reloader
 from chordtool.daemon.rendezvous import version_tag
 from chordtool.errors import ChordtoolError, UsageError
 from chordtool.limits import MAX_BODY_BYTES
+from chordtool.search.loaded import LoadedStore
 from chordtool.search.query import Query
 
 _BODY_SECONDS = 10
@@ -33,8 +33,8 @@ class _Refusal(Exception):
 class Routes:
     """`token` is asked of clients that come over TCP. The Unix socket's permissions guard that."""
 
-    def __init__(self, keeper: Keeper, token: str | None, log: Callable[[str], None]) -> None:
-        self._keeper, self._token, self._log = keeper, token, log
+    def __init__(self, reloader: Reloader, token: str | None, log: Callable[[str], None]) -> None:
+        self._reloader, self._token, self._log = reloader, token, log
         # Songs can take far longer than progressions, and so must not use up their threads.
         self._typed, self._songs = ThreadPoolExecutor(_SEARCHES), ThreadPoolExecutor(_SEARCHES)
         self._under_way = 0
@@ -92,8 +92,8 @@ class Routes:
 
     async def _health(self, request: web.Request) -> web.Response:
         """Waits for nothing, so that a client can tell a busy daemon from a hung one."""
-        keeper = self._keeper
-        state = {"songs": keeper.song_count, "loading": keeper.loading, "problem": keeper.problem}
+        reloader = self._reloader
+        state = {"songs": reloader.song_count, "loading": reloader.loading, "problem": reloader.problem}
         return _json({"status": "ok", "version": __version__, **state})
 
     async def _info(self, request: web.Request) -> web.Response:
@@ -119,7 +119,7 @@ class Routes:
 
     async def _answer(self, threads: ThreadPoolExecutor, job: Callable[[LoadedStore], Any]) -> web.Response:
         try:
-            loaded = await self._keeper.current()
+            loaded = await self._reloader.current()
         except ChordtoolError as error:
             raise _Refusal(503, str(error)) from None
 

@@ -6,16 +6,20 @@ import resource
 import signal
 import socket
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from chordtool.daemon.rendezvous import anchored
-from chordtool.daemon.sockets import BACKLOG, advertised, bound, default_socket, tcp_listener
+from chordtool.daemon.sockets import BACKLOG, LocalSocket, tcp_listener
+from chordtool.errors import ChordtoolError
 
 if TYPE_CHECKING:
+    from aiohttp import web
+
     from chordtool.daemon.routes import Routes
 
 _IDLE_SECONDS = 60  # after which a connection with no whole request is closed
+_SOCKET_CHECK_SECONDS = 0.5
 _SENDING_SECONDS = 10  # left at the end to clients that are slow to read their answers
 _ARRIVAL_SECONDS = 0.1  # left to requests that were sent but not yet read when the signal came
 
@@ -40,27 +44,45 @@ async def serve(
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     async with AsyncExitStack() as running:
-        listeners, url = [running.enter_context(socket.socket(socket.AF_UNIX))], None
+        tcp, url = None, None
         if listen:
-            listeners.append(running.enter_context(tcp_listener(listen.host, listen.port)))
-            host, port = listeners[-1].getsockname()[:2]
+            tcp = running.enter_context(tcp_listener(listen.host, listen.port))
+            host, port = tcp.getsockname()[:2]
             url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        path = socket_path or default_socket(store, beside=url)
-        names = running.enter_context(ExitStack())
-        names.enter_context(bound(listeners[0], path))
+        local = running.enter_context(closing(LocalSocket(store, socket_path, url)))
 
         # Imported once the socket is ours, so that a second daemon is refused at once.
-        from chordtool.daemon.keeper import Keeper
+        from chordtool.daemon.reloader import Reloader
         from chordtool.daemon.routes import Routes
 
-        keeper = Keeper(anchored(store), log)
-        routes = Routes(keeper, listen.token if listen else None, log)
-        running.callback(asyncio.create_task(keeper.watch()).cancel)
-        await running.enter_async_context(_answering(routes, listeners))
-        names.enter_context(advertised(store, path))
-        on_ready(len((await keeper.current()).store.songs), url or path)
-        await stop.wait()
-        names.close()  # A successor may start while this one finishes.
+        reloader = Reloader(anchored(store), log)
+        routes = Routes(reloader, listen.token if listen else None, log)
+        running.callback(asyncio.create_task(reloader.watch()).cancel)
+        runner = await running.enter_async_context(_answering(routes))
+        if tcp:
+            await _accept(runner, tcp)
+        site = await _accept(runner, local.listener)
+        local.advertise()
+        on_ready(len((await reloader.current()).store.songs), url or local.path)
+        while not await _comes(stop):
+            with suppress(ChordtoolError, OSError):  # Its folder may be back by the next look.
+                if local.restore():
+                    await site.stop()
+                    site = await _accept(runner, local.listener)
+        local.withdraw()  # A successor may start while this one finishes.
+
+
+async def _comes(event: asyncio.Event) -> bool:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), _SOCKET_CHECK_SECONDS)
+    return event.is_set()
+
+
+async def _accept(runner: "web.AppRunner", listener: socket.socket) -> "web.SockSite":
+    from aiohttp import web
+
+    await (site := web.SockSite(runner, listener, backlog=BACKLOG)).start()
+    return site
 
 
 def _stop_on_signals() -> asyncio.Event:
@@ -77,7 +99,7 @@ def _stop_on_signals() -> asyncio.Event:
 
 
 @asynccontextmanager
-async def _answering(routes: "Routes", listeners: list[socket.socket]) -> AsyncIterator[None]:
+async def _answering(routes: "Routes") -> "AsyncIterator[web.AppRunner]":
     from aiohttp import web
 
     # aiohttp answers what is not HTTP with a 400, and would also log a traceback for it.
@@ -91,9 +113,7 @@ async def _answering(routes: "Routes", listeners: list[socket.socket]) -> AsyncI
     )
     await runner.setup()
     try:
-        for listener in listeners:
-            await web.SockSite(runner, listener, backlog=BACKLOG).start()
-        yield
+        yield runner
         await asyncio.sleep(_ARRIVAL_SECONDS)
         for site in runner.sites:
             await site.stop()

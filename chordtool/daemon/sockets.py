@@ -13,6 +13,58 @@ from chordtool.errors import ChordtoolError
 BACKLOG = 1024
 
 
+class LocalSocket:
+    """A daemon's Unix socket and the links to it. Programs that clean /tmp may delete either."""
+
+    def __init__(self, store: str, given_path: str | None, url: str | None) -> None:
+        self._store, self._given_path, self._url = store, given_path, url
+        self._store_names = set(store_names(store))
+        self._names = ExitStack()
+        self._bind()
+
+    def advertise(self) -> None:
+        """Links to the socket under each of the store's names, where that is possible."""
+        for name in self._store_names:
+            if os.path.dirname(self.path) == socket_folder() and os.path.basename(self.path).startswith(name):
+                continue
+            with suppress(OSError, ChordtoolError):  # `query --socket` needs no link.
+                link = _entry(name, target := anchored(self.path))
+                if not os.path.islink(link):
+                    os.symlink(target, link)
+                if link not in self._links:
+                    self._links.add(link)
+                    self._names.callback(_remove, link)
+
+    def restore(self) -> bool:
+        """Puts back whatever was deleted. Returns whether there is a new `listener`."""
+        if is_deleted := not os.path.lexists(self.path):
+            self.withdraw()
+            self._bind()
+        self.advertise()
+        return is_deleted
+
+    def withdraw(self) -> None:
+        self._names.close()
+
+    def close(self) -> None:
+        self.withdraw()
+        self.listener.close()
+
+    def _bind(self) -> None:
+        self.path = self._given_path or default_socket(self._store, beside=self._url)
+        self._links: set[str] = set()
+        with ExitStack() as on_failure:
+            listener = on_failure.enter_context(socket.socket(socket.AF_UNIX))
+            self._names.enter_context(bound(listener, self.path))
+            on_failure.pop_all()
+        self.listener = listener
+
+
+def _remove(path: str) -> None:
+    with suppress(OSError):
+        os.unlink(path)
+
+
 def default_socket(store: str, beside: str | None = None) -> str:
     """The store's socket in this user's folder, or a further one for a daemon that listens elsewhere."""
     return _entry(store_names(store)[0], beside)
@@ -52,23 +104,6 @@ def tcp_listener(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:  # The second is for a name that no host could have.
         cause = getattr(error, "strerror", None) or str(error)
         raise ChordtoolError(f"cannot listen on {host}:{port}: {cause.partition(' (')[0]}") from None
-
-
-@contextmanager
-def advertised(store: str, path: str) -> Iterator[None]:
-    """Links to the socket under each of the store's names, where that is possible."""
-    target = anchored(path)
-    with ExitStack() as links:
-        for name in set(store_names(store)):
-            if os.path.dirname(path) == socket_folder() and os.path.basename(path).startswith(name):
-                continue
-            with suppress(OSError, ChordtoolError):  # `query --socket` needs no link.
-                link = _entry(name, target)
-                with suppress(FileNotFoundError):
-                    os.unlink(link)
-                os.symlink(target, link)
-                links.enter_context(_removed_afterwards(link))
-        yield
 
 
 @contextmanager

@@ -1,18 +1,17 @@
 """How well a ranking finds versions, by the measures of Hanna, Rocher and Robine (2009)."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from chordtool.align.scoring import Scoring
-from chordtool.errors import ChordtoolError, InputError
-from chordtool.inputs.songs import Progress
+from chordtool.errors import ChordtoolError
+from chordtool.progress import Progress
 from chordtool.search.searcher import Searcher
 from chordtool.song import Song
-from chordtool.store.file import Store
 
 DEPTH = 10_000  # Versions ranked below this count as not found.
 
@@ -33,24 +32,6 @@ class Evaluation:
     over_queries: Measures
     over_classes: Measures
     unmatched: tuple[str, ...]  # ids in the class tables that name no song
-
-
-def evaluate_store(
-    store: Store,
-    classes: Mapping[str, str],
-    scoring: Scoring | None,
-    queries: Iterable[Song] | None,
-    query_classes: Mapping[str, str] | None,
-    exhaustive: bool,
-    on_skip: Callable[[InputError], None],
-    progress: Progress | None = None,
-) -> Evaluation:
-    """`evaluate`, with outside queries simplified as `query` does it, and unmatched ids named."""
-    asked = None if queries is None else map(store.simplified, queries)
-    found = evaluate(Searcher(store.songs), classes, scoring, asked, query_classes, exhaustive, progress)
-    for listed in found.unmatched:
-        on_skip(InputError(listed, "it is in a class table, but no song has this id"))
-    return found
 
 
 def evaluate(

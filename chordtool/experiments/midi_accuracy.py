@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chordtool.errors import ChordtoolError
-from chordtool.extract.midi.song import read_midi
+from chordtool.extract.midi.reader import read_midi
 from chordtool.formats.annotations import read_annotation
 from chordtool.harmony.alphabets import QUALITIES
 from chordtool.harmony.labels import parse_label

@@ -12,7 +12,7 @@ from chordtool.align.scores import Costs, best_scores
 from chordtool.align.scoring import Scoring
 from chordtool.collection import Collection
 from chordtool.errors import ChordtoolError
-from chordtool.inputs.pool import ordered_map
+from chordtool.workers.pool import ordered_map
 
 _PAIRS_A_BLOCK = 2**20
 _LEAST_BLOCKS = 16  # A block is a rectangle, so it also scores a few pairs twice: 1 in this many.

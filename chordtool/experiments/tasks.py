@@ -19,7 +19,7 @@ from chordtool.experiments.pairs import pair_rows
 from chordtool.harmony.alphabets import ALPHABETS, QUALITIES
 from chordtool.harmony.chord import Chord
 from chordtool.harmony.labels import chord_label
-from chordtool.inputs.pairing import pair_songs
+from chordtool.inputs.names import pair_songs
 from chordtool.limits import MAX_FCC_SONGS
 from chordtool.song import Song
 from chordtool.threads import map_threads

@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 
 from chordtool import __version__
+from chordtool.align.encoding import encode
 from chordtool.align.scoring import PRESETS, scoring_from
 from chordtool.collection import Collection
 from chordtool.errors import ChordtoolError
 from chordtool.experiments.annealing import Iteration, anneal, best_iteration
+from chordtool.experiments.pairs import pair_rows
 from chordtool.experiments.tasks import Fcc, Task, make_task
 
 # Two songs are copies where nine tenths of their chord changes match exactly, in some key.
@@ -73,10 +75,14 @@ def halves(truth: Collection, extracted: Collection, seed: int) -> tuple[np.ndar
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    task = Fcc(truth, extracted)
-    copies = np.maximum(*task.scores(_SAME_CHORDS))[0] >= _COPY_SCORE
-    first, second = (songs[copies] for songs in task.pairs)
-    links = coo_array((np.ones(len(first)), (first, second)), shape=(len(task), len(task)))
+    copies = [
+        (row, row + 1 + later)
+        for songs in (truth, extracted)
+        for row, scores in enumerate(pair_rows(encode(songs, _SAME_CHORDS), _SAME_CHORDS))
+        for later in np.flatnonzero(scores >= _COPY_SCORE)
+    ]
+    first, second = np.array(copies, np.int64).reshape(-1, 2).T
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(len(truth), len(truth)))
     count, groups = connected_components(links, directed=False)
     sides: tuple[list[int], list[int]] = [], []
     for group in np.random.default_rng(seed).permutation(count):

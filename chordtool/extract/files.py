@@ -1,8 +1,7 @@
 """Which reader a file goes to. Each is imported when first needed, as most runs need only one."""
 
-import os
 import re
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 from chordtool.errors import ReadError
 from chordtool.extract.audio import suffixes as audio
@@ -10,6 +9,7 @@ from chordtool.extract.audio.chroma_csv import is_chroma_csv
 from chordtool.extract.midi import suffixes as midi
 from chordtool.extract.options import ExtractOptions
 from chordtool.formats import annotations
+from chordtool.paths import absolute, id_of, os_path
 from chordtool.song import Song
 
 Kind = Literal["audio", "midi", "annotation"]
@@ -45,14 +45,6 @@ def is_recording(path: str) -> bool:
     return kind_of(path) in ("audio", None)
 
 
-def absolute(path: str) -> str:
-    """A file's id. Links are kept as given, except before a `..`, whose meaning depends on them."""
-    before, parent, after = f"/{path}/".rpartition("/../")
-    if parent:
-        path = os.path.join(os.path.realpath((before + parent)[1:]), after.lstrip("/"))
-    return os.path.abspath(path)
-
-
 def is_plain_text(path: str) -> bool:
     """Whether reading the file is quick and runs no code that could crash."""
     if kind_of(path) is None:  # Named outright, with a name that says nothing.
@@ -61,9 +53,9 @@ def is_plain_text(path: str) -> bool:
     return kind_of(path) == "annotation" and not _is_chroma(path)
 
 
-def extract_file(path: str, options: ExtractOptions, plot: str | None = None) -> Song:
-    """One file's song, read in this process. `plot` is a PNG to draw a recording's analysis in."""
-    path = absolute(path)
+def extract_file(path: str, options: ExtractOptions, plot: IO[bytes] | None = None) -> Song:
+    """One file's song, read in this process. `plot` is given a PNG of a recording's analysis."""
+    path = os_path(absolute(path))
     try:
         song = _read(path, options, plot)
     except OSError as error:
@@ -71,7 +63,7 @@ def extract_file(path: str, options: ExtractOptions, plot: str | None = None) ->
     from chordtool.harmony.keys import song_key
 
     key = song.fields.get("key") or song_key(song)
-    return Song(path, song.chords, {**song.fields, "key": key} if key else song.fields)
+    return Song(id_of(path), song.chords, {**song.fields, "key": key} if key else song.fields)
 
 
 def read_error(path: str, error: OSError) -> ReadError:
@@ -82,13 +74,13 @@ def _is_chroma(path: str) -> bool:
     return suffix_of(path) == ".csv" and is_chroma_csv(path)
 
 
-def _read(path: str, options: ExtractOptions, plot: str | None) -> Song:
+def _read(path: str, options: ExtractOptions, plot: IO[bytes] | None) -> Song:
     if is_plain_text(path):
         return annotations.read_annotation(path, options.annotator)
     if kind_of(path) == "midi":
-        from chordtool.extract.midi.song import read_midi
+        from chordtool.extract.midi.reader import read_midi
 
         return read_midi(path, options.midi_method)
-    from chordtool.extract.audio.song import read_audio, read_chroma
+    from chordtool.extract.audio.reader import read_audio, read_chroma
 
     return read_chroma(path, plot) if _is_chroma(path) else read_audio(path, options, plot)

@@ -49,7 +49,7 @@ class _Header(NamedTuple):
     roles: dict[str, int]
 
 
-def find_layout(head: Sequence[Line], is_label: IsLabel) -> Layout | None:
+def find_chunks(head: Sequence[Line], is_label: IsLabel) -> Layout | None:
     """Lines above the header, or above the first row, are a title."""
     rows = [line for line in head if not is_comment(line[1])]
     guess = _by_vote(rows, is_label)

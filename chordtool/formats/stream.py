@@ -3,13 +3,15 @@
 import codecs
 import json
 import math
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import IO, Any
 
 import msgspec
 
-from chordtool.errors import InputError
+from chordtool.errors import ChordtoolError, InputError, OnSkip
 from chordtool.formats.text import json_fault
 from chordtool.harmony.labels import LabelError, to_harte
 from chordtool.limits import MAX_CHORDS, MAX_LABELS, MAX_LINE_BYTES, MAX_SECONDS
@@ -17,13 +19,14 @@ from chordtool.song import Song, Span
 
 _MAX_DEPTH = 64  # of a field; far deeper ones would overflow the stack of whatever writes them
 _ROUNDING = 0.001  # seconds by which neighbours may overlap
+_RECORD_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*\Z|(\[\s*)?\{\s*(["\'}]|\Z))')
 _decode_members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _decode_spans = msgspec.json.Decoder(list[Span]).decode
 _harte_labels: set[str] = set()  # met before, and in need of no respelling
 
 
 def read_lines(
-    file: IO[bytes], origin: str, on_skip: Callable[[InputError], None], separator: bytes = b"\n"
+    file: IO[bytes], origin: str, on_skip: OnSkip, separator: bytes = b"\n"
 ) -> Iterator[tuple[int, bytes]]:
     """Numbered lines without their ends, each as soon as it is whole. Blank ones are left out."""
     for number, line in enumerate(_split(file, separator), 1):
@@ -34,6 +37,17 @@ def read_lines(
             line = line.removeprefix(codecs.BOM_UTF8).removesuffix(b"\r")
         if line and not (line.isspace() and separator == b"\n"):
             yield number, line
+
+
+def filled_lines(
+    file: IO[bytes], origin: str, on_skip: OnSkip, lacking: str, separator: bytes = b"\n"
+) -> Iterator[tuple[int, bytes]]:
+    """`read_lines`, but an empty pipe is an error, since that is what a failed command leaves."""
+    lines = read_lines(file, origin, on_skip, separator)
+    first = next(lines, None)
+    if first is None:
+        raise ChordtoolError(f"{origin} is empty: {lacking}")
+    return chain([first], lines)
 
 
 def _split(file: IO[bytes], separator: bytes) -> Iterator[bytes | None]:
@@ -53,6 +67,11 @@ def _split(file: IO[bytes], separator: bytes) -> Iterator[bytes | None]:
             yield from others
     if pending:
         yield bytes(pending)
+
+
+def is_record(text: bytes) -> bool:
+    """Whether a line, or the start of a file, is meant as JSON: not as a path, an id or a progression."""
+    return _RECORD_START.match(text) is not None
 
 
 def parse_song(line: bytes, origin: str, number: int | None = None) -> Song:

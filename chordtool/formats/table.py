@@ -6,7 +6,7 @@ from itertools import chain, islice, pairwise
 
 from chordtool.errors import InputError, NotMusicError
 from chordtool.formats.cells import BLANKS, HEAD_LINES, LONGEST_ROW, heading_words, table_lines
-from chordtool.formats.layout import Layout, find_layout
+from chordtool.formats.layout import Layout, find_chunks
 from chordtool.formats.rows import is_comment, label_text, row_cells, seconds
 from chordtool.formats.spans import Row, RowError, tidy_spans, too_many_chords
 from chordtool.formats.text import Line
@@ -32,7 +32,7 @@ def read_table(path: str, text: str, surely_chords: bool) -> list[Span]:
 
 def looks_like_table(text: str) -> bool:
     head = list(islice(table_lines(text), HEAD_LINES))
-    layout = find_layout(head, try_harte)
+    layout = find_chunks(head, try_harte)
     return layout is not None and _holds_chords(head, layout)
 
 
@@ -54,7 +54,7 @@ def _rows(path: str, text: str, surely_chords: bool) -> list[Row]:
     lines = table_lines(text)
     head = list(islice(lines, HEAD_LINES))
     # If no label is a chord, the second search finds the row to complain of.
-    layout = find_layout(head, try_harte) or find_layout(head, lambda cell: cell and seconds(cell) is None)
+    layout = find_chunks(head, try_harte) or find_chunks(head, lambda cell: cell and seconds(cell) is None)
     if not (layout and (surely_chords or _holds_chords(head, layout))):
         raise (InputError if surely_chords else NotMusicError)(path, _NO_CHORDS)
     if layout.fault:

@@ -28,5 +28,10 @@ class Chord(NamedTuple):
         """The pitch classes that sound, the bass included."""
         return rotate(self.intervals | 1 << self.bass, self.root)
 
+    @property
+    def is_minor(self) -> bool:
+        """Whether it has a minor third and no major one."""
+        return self.intervals & mask_of(3, 4) == mask_of(3)
+
     def transposed(self, semitones: int) -> "Chord":
         return Chord((self.root + semitones) % 12, self.intervals, self.bass)

@@ -27,7 +27,7 @@ def harte_similarity(first: Sequence[Chord], second: Sequence[Chord]) -> np.ndar
 def consonance_similarity(first: Sequence[Chord], second: Sequence[Chord]) -> np.ndarray:
     """The consonance of the interval between the roots, lessened where the modes differ."""
     interval = np.abs(np.subtract(*_crossed(lambda chord: chord.root, first, second)))
-    same_mode = np.equal(*_crossed(is_minor, first, second))
+    same_mode = np.equal(*_crossed(lambda chord: chord.is_minor, first, second))
     return _CONSONANCE[np.minimum(interval, 12 - interval)] * np.where(same_mode, 1, _OTHER_MODE)
 
 
@@ -67,10 +67,6 @@ def _basic_spaces(chords: Sequence[Chord], tonic: int) -> np.ndarray:
         frame, pitches = mask_of(chord.root, chord.root + fifth), chord.pitches
         spaces.append(1 << chord.root | frame << 12 | pitches << 24 | (scale | pitches) << 36)
     return np.array(spaces, np.int64)
-
-
-def is_minor(chord: Chord) -> bool:
-    return chord.intervals & mask_of(3, 4) == mask_of(3)
 
 
 def _crossed(

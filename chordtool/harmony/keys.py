@@ -8,7 +8,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from chordtool.harmony.chord import NOTE_NAMES, Chord
-from chordtool.harmony.distances import is_minor
 from chordtool.harmony.labels import parse_label
 from chordtool.song import Song
 
@@ -21,7 +20,7 @@ WEIGHTS = np.array([
 
 
 def triad_of(chord: Chord) -> int:
-    return chord.root + 12 * is_minor(chord)
+    return chord.root + 12 * chord.is_minor
 
 
 def key_evidence(amounts: np.ndarray, first_roots: np.ndarray, last_roots: np.ndarray) -> np.ndarray:

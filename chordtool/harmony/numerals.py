@@ -35,11 +35,7 @@ def _in_minor(words: Sequence[str]) -> bool:
     ):
         return False
     tonics = (word for word in words if re.match("[Ii](?![IViv])", word))
-    return next((_is_minor(_read(word, False)) for word in tonics), False)
-
-
-def _is_minor(chord: Chord) -> bool:
-    return chord.intervals >> 3 & 3 == 1
+    return next((_read(word, False).is_minor for word in tonics), False)
 
 
 def _read(word: str, minor: bool) -> Chord:
@@ -49,7 +45,7 @@ def _read(word: str, minor: bool) -> Chord:
     for part in reversed(applied):
         if not re.match("V(?![Ii])|vii|ii(?!i)", part) and part != last:
             raise _unclear_slash(word)
-        chord = _read_single(part, _is_minor(chord)).transposed(chord.root)
+        chord = _read_single(part, chord.is_minor).transposed(chord.root)
     return chord
 
 

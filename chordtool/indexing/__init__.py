@@ -1,1 +1,1 @@
-"""Keeping a store in step with its inputs."""
+"""Plans changes to a store as steps, which are then listed or applied."""

@@ -1,71 +1,97 @@
-"""What a store knows of files. Only the entries asked for are parsed, as there may be a million."""
+"""What one version of a store knows of files. Only the rows asked for are unpacked."""
 
-import json
-import re
-from collections.abc import Container, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from functools import cache, cached_property
 
 import numpy as np
 
-from chordtool.collection import Collection, decode_id
-from chordtool.inputs.source import Source, as_prefix
-from chordtool.store.file import Store
-from chordtool.store.settings import Failure
+from chordtool.collection import decode_id
+from chordtool.inputs.walk import File
+from chordtool.paths import as_prefix, file_status, innermost, resolved, respellings
+from chordtool.store.contents import Store, StoredSong
+from chordtool.store.origins import Origin, State
+from chordtool.store.settings import Recipe
 
-_SIZE = re.compile(rb'"size": (\d{1,19})')
-
-
-class Record(NamedTuple):
-    """A file as it was last read: it gave a song, or else a failure."""
-
-    path: str
-    source: Source
-    engine: Any = None
-    alphabet: Any = None
-    failure: Failure | None = None
-
-
-def source_at(songs: Collection, row: int) -> Source | None:
-    return Source.from_record(songs.fields_of(row).get("source"))
+_FEW_LOOKUPS = 5_000  # Past this many, a dict of all ids repays its making.
 
 
 class Catalogue:
     def __init__(self, store: Store) -> None:
-        self._songs = store.songs
-        self._failures = {
-            path: Record(path, source, failure=failure)
-            for path, failure in store.settings.failures.items()
-            if (source := Source.from_record(failure.source))
-        }
+        self.store, self.settings = store, store.settings
+        self._lookups = 0
+        self._resolved = cache(resolved)
 
-    def has_song(self, song_id: str) -> bool:
-        return self._songs.find(song_id) is not None
+    def row(self, song_id: str) -> int | None:
+        self._lookups += 1
+        return self.store.songs.find(song_id) if self._lookups < _FEW_LOOKUPS else self._rows.get(song_id)
 
-    def at(self, paths: Iterable[str]) -> dict[str, Record]:
-        paths = list(paths)
-        rows = [row for path in paths if (row := self._songs.find(path)) is not None]
-        return {path: self._failures[path] for path in paths if path in self._failures} | self._records(rows)
+    def song(self, song_id: str) -> StoredSong | None:
+        row = self.row(song_id)
+        return None if row is None else self.store.stored(row)
 
-    def below(self, folder: str) -> dict[str, Record]:
-        prefix = as_prefix(folder)
-        failures = {path: record for path, record in self._failures.items() if path.startswith(prefix)}
-        return failures | self._records(self._songs.rows_starting(prefix))
+    def at(self, ids: Iterable[str]) -> dict[str, Origin]:
+        return self._origins([row for song_id in ids if (row := self.row(song_id)) is not None])
 
-    def songs_below(self, folder: str) -> int:
-        return len(self._songs.rows_starting(as_prefix(folder)))
+    def below(self, path: str) -> dict[str, Origin]:
+        """The songs below a folder, or the one of a file."""
+        return self._origins(self.store.songs.rows_starting(as_prefix(path))) | self.at([path])
 
-    def of_sizes(self, sizes: Container[int]) -> list[Record]:
-        fields = self._songs.fields
-        places = [found.start() for found in _SIZE.finditer(fields.values.data) if int(found[1]) in sizes]
-        records = self._failures | self._records(np.searchsorted(fields.offsets, places, "right") - 1)
-        return [record for record in records.values() if record.source.version.size in sizes]
+    def where(self, chosen: np.ndarray) -> dict[str, Origin]:
+        return self._origins(np.flatnonzero(chosen))
 
-    def _records(self, rows: Any) -> dict[str, Record]:
-        """Songs that came with no source have none: no rescan answers for them."""
-        rows = np.unique(np.asarray(rows, np.int64))
-        ids, texts = self._songs.ids.take(rows).to_bytes(), self._songs.fields.take(rows).to_bytes()
-        records = {}
-        for path, fields in zip(map(decode_id, ids), json.loads(b"[%b]" % b",".join(texts)), strict=True):
-            if source := Source.from_record(fields.get("source")):
-                records[path] = Record(path, source, fields.get("engine"), fields.get("alphabet"))
-        return records
+    def tracked_below(self, folder: str) -> int:
+        states = self.store.origins["state"][self.store.songs.rows_starting(as_prefix(folder))]
+        return int(np.count_nonzero(states == State.TRACKED))
+
+    def recipe(self, path: str) -> Recipe:
+        """That of the innermost remembered folder, or else the store's."""
+        folder = innermost(self.settings.folders, path)
+        return (
+            self.settings.folders[folder] if folder else Recipe(self.settings.options, self.settings.alphabet)
+        )
+
+    def respellings(self, real: str, folders: Iterable[str]) -> list[str]:
+        """The paths through these folders that lead to a path without links."""
+        return respellings(real, {folder: self._resolved(folder) for folder in folders})
+
+    def other_name(self, file: File) -> str | None:
+        """The id of this very file's song, if that was indexed by another path."""
+        inodes, rows = self._by_inode
+        if not len(rows):
+            return None
+        inode = np.uint64(file.version.inode)
+        twins = rows[inodes.searchsorted(inode) : inodes.searchsorted(inode, "right")]
+        names = [
+            *map(self.store.songs.id, twins),
+            file.real,
+            *self.respellings(file.real, self._linked_folders),
+        ]
+        for name, origin in self.at(set(names) - {file.path}).items():
+            if origin.is_local and (status := file_status(name)):
+                # Hard links are two files. A drive that is mounted twice has the same files at two paths.
+                is_only_link = status.st_nlink == 1 and (status.st_ctime, status.st_ino) == file.version[2:]
+                if is_only_link or resolved(name) == file.real:
+                    return name
+        return None
+
+    def _origins(self, rows: "np.ndarray | list[int]") -> dict[str, Origin]:
+        if not len(rows):
+            return {}
+        rows = np.sort(rows)
+        ids = list(map(decode_id, self.store.songs.ids.take(rows).to_bytes()))
+        return dict(zip(ids, self.store.origins.at(rows, ids), strict=True))
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {decode_id(song_id): row for row, song_id in enumerate(self.store.songs.ids.to_bytes())}
+
+    @cached_property
+    def _linked_folders(self) -> list[str]:
+        return [folder for folder in self.settings.folders if self._resolved(folder) != folder]
+
+    @cached_property
+    def _by_inode(self) -> tuple[np.ndarray, np.ndarray]:
+        """The sorted inodes of the local songs' files, and their rows."""
+        rows = np.flatnonzero(self.store.origins["state"] >= State.TRACKED)
+        rows = rows[np.argsort(self.store.origins["inode"][rows])]
+        return self.store.origins["inode"][rows], rows

@@ -1,192 +1,254 @@
-"""Brings a store into line with files and folders."""
+"""Plans the steps that bring a store into line with files and folders."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import chain
 
-from chordtool.collection import Collection
-from chordtool.errors import ChordtoolError, InputError, NotMusicError
-from chordtool.extract.files import extract_file, is_plain_text, is_recording, suffix_of
-from chordtool.extract.options import ExtractOptions
-from chordtool.harmony.alphabets import simplify_song
-from chordtool.indexing.catalogue import Catalogue, Record, source_at
-from chordtool.indexing.changes import Changes
-from chordtool.indexing.losses import Losses
-from chordtool.indexing.survey import Rules, Survey, innermost
-from chordtool.indexing.writer import Writer
-from chordtool.inputs.extraction import Outcome, Task, extract_all
-from chordtool.inputs.songs import Progress
-from chordtool.inputs.source import Source
+from chordtool.errors import InputError, NotMusicError
+from chordtool.indexing.catalogue import Catalogue
+from chordtool.indexing.comparison import Comparison, Verdict, are_alike
+from chordtool.indexing.edits import with_edits
+from chordtool.indexing.listing import Listing
+from chordtool.indexing.losses import HeldLoss, Losses
+from chordtool.indexing.moves import has_left
+from chordtool.indexing.plan import Change, Request, Step
+from chordtool.inputs.extraction import Extraction, Outcome, extract_all, is_quick
 from chordtool.inputs.walk import File, Folder
+from chordtool.paths import innermost
+from chordtool.progress import Progress
 from chordtool.song import Song
-from chordtool.store.file import read_store
-from chordtool.store.settings import Failure
-
-
-class Change(NamedTuple):
-    """A line of a dry run."""
-
-    action: str  # add, update, move, remove or forget
-    id: str
-    was: str | None = None  # the id before a move
+from chordtool.store.contents import StoreBuilder, StoredSong
+from chordtool.store.origins import Origin, State
+from chordtool.store.settings import Failure, Recipe
+from chordtool.store.source import Source, chords_checksum, simplified, source_of, with_source, without_source
 
 
 class Rescan:
-    """Making one only looks. `apply` changes the store."""
+    """Lists and compares when it is made. It never changes the store."""
 
-    def __init__(self, writer: Writer, entries: Iterable[File | Folder], rules: Rules, progress: Progress):
-        self._writer, self._rules, self._progress = writer, rules, progress
-        self._store = writer.store()
-        self._catalogue = Catalogue(self._store)
-        self._survey = Survey(self._catalogue, self._store.settings, rules)
-        self._survey.look(entries)
-        self._survey.compare(progress)
-        self._losses = Losses(self._survey, self._catalogue, self._store.settings.folders, rules.prune)
-
-    @property
-    def doubts(self) -> list[str]:
-        """Why nothing will be removed."""
-        return [f"{folder} {trouble}" for folder, trouble in self._losses.doubts.items()]
-
-    @property
-    def reads_recordings(self) -> bool:
-        return any(is_recording(file.path) for file in self._survey.to_read)
-
-    def errors(self) -> list[InputError]:
-        """What could not be listed, unless that is among the doubts or is being pruned."""
-        losses, errors = self._losses, self._survey.errors
-        pruned = {innermost(errors, record.path) for record in losses.deleted if not record.failure}
-        settled = {*losses.doubts, *losses.forgotten, *pruned}
-        return [error for path, error in errors.items() if path not in settled]
-
-    def check_reach(self, engine: str) -> None:
-        """Refuses a change of engine that would leave songs of the old one behind."""
-        songs = self._store.songs
-        reached = {*self._survey.files, *(record.path for record in self._losses.deleted)}
-        left = [
-            song_id
-            for row in range(len(songs))
-            if is_recording(song_id := songs.id(row)) and song_id not in reached
-            if songs.fields_of(row).get("engine") == self._store.engine
-        ]
-        if left:
-            raise ChordtoolError(
-                f"cannot change the engine to {engine}: {len(left):,} of the songs have no file to read "
-                f"again, such as {left[0]}. Bring them back, or take them out with --remove or --prune"
-            )
-
-    def preview(self) -> Iterator[Change]:
-        survey, losses = self._survey, self._losses
-        for match in survey.matches:
-            if match.known.failure or match.known.path == match.path:
-                continue
-            old = losses.moved.get(match.path)
-            yield Change("move", match.path, old.path) if old else self._reading(match.path)
-        yield from (self._reading(file.path) for file in survey.to_read if not _is_prose(file))
-        yield from (Change("remove", record.path) for record in losses.deleted if not record.failure)
-        yield from (Change("forget", folder) for folder in sorted(losses.forgotten))
-
-    def apply(
-        self, engine: str, on_skip: Callable[[InputError], None], jobs: int | None, scheduler: str | None
+    def __init__(
+        self, catalogue: Catalogue, targets: Iterable[File | Folder], request: Request, progress: Progress
     ) -> None:
-        survey = self._survey
-        with self._writer.lock:
-            changes = self._writer.changes
-            self._reuse_songs(changes, on_skip)
-            for record in self._losses.deleted:
-                _drop(record, changes)
-            self._note_settings(changes)
-        if not survey.to_read:
-            return
-        self._progress.found(len(survey.to_read))
-        tasks = (Task(file, replace(survey.recipe(file).options, engine=engine)) for file in survey.to_read)
-        # Each outcome is recorded at once, so that a slow file keeps no others out of a checkpoint,
-        # and again in its turn, which settles the order.
-        with closing(extract_all(tasks, jobs=jobs, scheduler=scheduler, on_done=self._record)) as outcomes:
-            for outcome in outcomes:
-                self._record(outcome)
-                self._progress.done()
-                if complaint := outcome.complaint():
-                    on_skip(complaint)
+        self._catalogue, self._request, self._progress = catalogue, request, progress
+        self.listing = listing = Listing(catalogue, targets, request.update)
+        self._losses = Losses(listing, catalogue)
+        self._comparison = Comparison(listing, catalogue, self._losses, request, progress)
+        moved = set(self._comparison.moves.values())
+        self._abandoned = self._losses.abandoned_folders(moved, request.prune)
+        self._failures = dict(catalogue.settings.failures)
+        self.to_read = {
+            verdict.file.path: verdict for verdict in self._comparison.verdicts if verdict.must_read
+        }
+        # A file that is there but cannot be read keeps its song.
+        seen = {*listing.files, *moved, *listing.duplicates, *(() if request.prune else listing.errors)}
+        self._gone = {
+            path: origin for path, origin in listing.songs.items() if origin.is_local and path not in seen
+        }
+        # A file that was both renamed and retagged is known only by the chords that it gives.
+        self._edited_and_gone = {
+            origin.source.checksums.chords: path
+            for path, origin in self._gone.items()
+            if origin.is_edited
+            and origin.source
+            and origin.source.checksums
+            and not innermost(listing.errors, path)
+        }
+        self.held: list[HeldLoss] = []  # known after the last step
 
-    def _reading(self, path: str) -> Change:
-        return Change("update" if self._catalogue.has_song(path) else "add", path)
+    def reached(self) -> set[str]:
+        """The songs that will be read again or removed."""
+        gone = [] if self._held_losses([]) else self._gone
+        return {*self.listing.files, *self._comparison.moves.values(), *self.listing.duplicates, *gone}
 
-    def _note_settings(self, changes: Changes) -> None:
-        survey, settings = self._survey, self._store.settings
-        for root, recipe in survey.roots.items():
-            if root not in survey.errors and settings.folders.get(root) != recipe:
-                changes.folders[root] = recipe
-        forgotten = dict.fromkeys(self._losses.forgotten)
-        changes.folders |= forgotten
-        changes.failures |= {path: None for path in settings.failures if innermost(forgotten, path)}
-        if survey.default.options != settings.options:
-            changes.options = survey.default.options
+    def steps(self, engine: str, save_early: Callable[[Step], None]) -> Iterator[Step]:
+        """Removals come last, once it is known how many files are broken.
 
-    def _reuse_songs(self, changes: Changes, on_skip: Callable[[InputError], None]) -> None:
-        survey = self._survey
-        if not survey.matches:
-            return
-        stored = read_store(self._writer.path).songs
-        for path, source, known in survey.matches:
-            old = self._losses.moved.get(path)
-            if known.failure:
-                self._record_failure(path, known.failure.cause, source, changes)
-                if known.failure.cause and known.path != path and not old:
-                    on_skip(InputError(path, known.failure.cause))
-            elif song := _song_of(known, stored):
-                self._add(Song(path, song.chords, {**song.fields, "source": source.record()}), source)
+        A file's step is also given to `save_early` as soon as it is known, out of order and on another
+        thread, so that one slow file keeps no others out of a checkpoint.
+        """
+        yield self._settings_step()
+        yield self._known_content_step()
+        yield from self._reading_steps(engine, save_early)
+        yield self._removal_step()
+
+    def _settings_step(self) -> Step:
+        settings, request, step = self._catalogue.settings, self._request, Step()
+        for root in self.listing.roots:
+            recipe = self._catalogue.recipe(root).changed(request.choices)
+            is_only_pruned = request.prune and innermost(settings.folders, root) not in (None, root)
+            if (
+                root not in self.listing.errors
+                and settings.folders.get(root) != recipe
+                and not is_only_pruned
+            ):
+                step.folders[root] = recipe
+        options = Recipe(settings.options).changed(request.choices).options
+        step.options = None if options == settings.options else options
+        return step
+
+    def _known_content_step(self) -> Step:
+        """One step for all, since files may have swapped their names."""
+        songs, vacated = StoreBuilder(), [*self._comparison.moves.values(), *self.listing.duplicates]
+        step = Step([Change("remove", path) for path in self.listing.duplicates], removed=vacated)
+        for verdict in self._comparison.verdicts:
+            if verdict.source:
+                part = self._without_reading(verdict, verdict.source)
+                step.changes += part.changes
+                step.complaints += part.complaints
+                step.failures |= part.failures
+                for song in part.songs:
+                    songs.add(song)
+        step.packed = songs.build() if songs else None
+        return step
+
+    def _without_reading(self, verdict: Verdict, source: Source) -> Step:
+        path, previous = source.path, verdict.previous
+        if failure := verdict.failure:
+            step = self._failure_step(Failure(failure.cause, source))
+            other = failure.source.path
+            if other not in self.listing.files and has_left(other, self.listing):
+                step.failures[other] = None
+            elif other != path and failure.cause:
+                step.complaints.append(InputError(path, failure.cause))
+            return step
+        old = self._catalogue.song(verdict.copy_of or previous or "")
+        assert old
+        song = replace(old.song, id=path)
+        if verdict.copy_of:
+            return self._song_step(with_source(song, source), verdict)
+        kept = StoredSong(song, old.origin._replace(source=source, state=State.TRACKED))
+        step = Step([] if previous == path else [Change("move", path, previous)], songs=[kept])
+        if not verdict.must_read and old.origin.alphabet != verdict.recipe.alphabet:
+            step = self._simplifying_step(kept, verdict, step)
+        self._clear_failure(path, step)
+        return step
+
+    def _simplifying_step(self, stored: StoredSong, verdict: Verdict, step: Step) -> Step:
+        """Stored chords can be simplified without their file, unless they are a person's."""
+        if stored.origin.edited_chords or "source" in stored.song.fields:
+            self.to_read[stored.song.id] = verdict
+            return step
+        song = simplified(stored.exported(), verdict.recipe.alphabet)
+        return Step(step.changes or [Change("update", song.id)], songs=[self._tracked(song, verdict)])
+
+    def _reading_steps(self, engine: str, save_early: Callable[[Step], None]) -> Iterator[Step]:
+        request, verdicts = self._request, []
+        for verdict in self.to_read.values():
+            # Whatever these give, they take nothing away, so a dry run need not wait for them.
+            origin = self.listing.songs.get(verdict.previous or "")
+            is_harmless = not (origin and origin.is_edited) if verdict.source else not verdict.previous
+            if request.dry_run and is_harmless and not self._edited_and_gone and not is_quick(verdict.file):
+                yield Step(self._listed(verdict))
             else:
-                survey.to_read.append(survey.files[path])
-            if old:
-                _drop(old, changes)
-
-    def _add(self, song: Song, source: Source) -> None:
-        self._writer.changes.versions[song.id] = source.version
-        self._writer.add(song)
-
-    def _record(self, outcome: Outcome) -> None:
-        result, source = outcome
-        if source is None:
+                verdicts.append(verdict)
+        if not verdicts:
             return
-        with self._writer.lock:
-            changes = self._writer.changes
-            if isinstance(result, InputError):
-                cause = None if isinstance(result, NotMusicError) else str(result)[len(result.path) + 2 :]
-                self._record_failure(result.path, cause, source, changes)
-                return
-            alphabet = self._survey.recipe(self._survey.files[result.id]).alphabet
-            self._add(simplify_song(result, alphabet) if alphabet else result, source)
+        self._progress.found(len(verdicts))
+        tasks = (Extraction(each.file, replace(each.recipe.options, engine=engine)) for each in verdicts)
+        on_done = None if self._edited_and_gone else lambda outcome: save_early(self._outcome_step(outcome))
+        with closing(
+            extract_all(tasks, jobs=request.jobs, scheduler=request.scheduler, on_done=on_done)
+        ) as outcomes:
+            for outcome in outcomes:
+                step = self._outcome_step(outcome)
+                step.complaints[:0] = filter(None, [outcome.complaint()])
+                yield step
+                self._progress.done()
 
-    def _record_failure(self, path: str, cause: str | None, source: Source, changes: Changes) -> None:
-        """A song goes if its file now holds something else. If only the options are new, it stays."""
-        changes.failures[path] = Failure(cause, source.record())
-        old = self._survey.records.get(path)
-        if old is None or old.failure or old.source.version.same_as(source.version):
-            return
-        if old.source.fingerprint != source.fingerprint:
-            changes.removed[path] = old.source
+    def _outcome_step(self, outcome: Outcome) -> Step:
+        result = outcome.result
+        if isinstance(result, Song):
+            return self._song_step(result, self.to_read[result.id])
+        if outcome.source is None:
+            return Step()
+        cause = None if isinstance(result, NotMusicError) else str(result).removeprefix(f"{result.path}: ")
+        return self._failure_step(Failure(cause, outcome.source))
 
+    def _song_step(self, reading: Song, verdict: Verdict) -> Step:
+        """Stores what reading a file gave, with the edits of the song that it replaces."""
+        new = self._tracked(simplified(reading, verdict.recipe.alphabet), verdict)
+        step, previous = Step(self._listed(verdict), songs=[new]), verdict.previous
+        if not previous and (previous := self._edited_predecessor(reading, new.song)):
+            step.changes, step.removed = [Change("move", reading.id, previous)], [previous]
+        if previous and not self._request.force and (old := self._catalogue.song(previous)):
+            is_same_content = bool(verdict.source and not verdict.copy_of)
+            merged, step.complaints = with_edits(new, old, asked_for=is_same_content)
+            step.songs = [merged]
+        self._clear_failure(reading.id, step)
+        return step
 
-def _is_prose(file: File) -> bool:
-    """Only reading tells whether such a file has chords."""
-    try:
-        if suffix_of(file.path) in (".txt", ".csv", ".tsv") and is_plain_text(file.path):
-            extract_file(file.path, ExtractOptions())
-    except (InputError, OSError) as error:
-        return isinstance(error, NotMusicError)
-    return False
+    def _edited_predecessor(self, *readings: Song) -> str | None:
+        for song in readings if self._edited_and_gone else ():
+            if path := self._edited_and_gone.pop(chords_checksum(song.chords), None):
+                del self._gone[path]
+                return path
+        return None
 
+    def _tracked(self, song: Song, verdict: Verdict) -> StoredSong:
+        ours, folders = verdict.recipe, self._comparison.folder_recipe(verdict.file)
+        own_recipe = ours.alphabet != folders.alphabet or not are_alike(
+            song.id, ours.options, folders.options
+        )
+        plain = without_source(song)
+        return StoredSong(plain, Origin.of(plain, source_of(song), State.TRACKED, own_recipe))
 
-def _song_of(record: Record, stored: Collection) -> Song | None:
-    """None if another writer has just changed it."""
-    row = stored.find(record.path)
-    return stored.song(row) if row is not None and source_at(stored, row) == record.source else None
+    def _listed(self, verdict: Verdict) -> list[Change]:
+        path = verdict.file.path
+        return [Change("update" if verdict.previous or path in self.listing.songs else "add", path)]
 
+    def _failure_step(self, failure: Failure) -> Step:
+        self._failures[failure.source.path] = failure
+        return Step(failures={failure.source.path: failure})
 
-def _drop(record: Record, changes: Changes) -> None:
-    if record.failure:
-        changes.failures[record.path] = None
-    else:
-        changes.removed[record.path] = record.source
+    def _clear_failure(self, path: str, step: Step) -> None:
+        if path in self._catalogue.settings.failures:
+            self._failures.pop(path, None)
+            step.failures[path] = None
+
+    def _removal_step(self) -> Step:
+        listing, step = self.listing, Step()
+        # A song goes if its file now holds something else. If only the options are new, it stays.
+        broken = {
+            path: origin
+            for path, failure in self._failures.items()
+            if path in listing.files
+            and (origin := listing.songs.get(path))
+            and origin.is_local
+            and origin.source
+            if origin.source.fingerprint != failure.source.fingerprint
+        }
+        for path in chain(*self._comparison.moves.items()):
+            broken.pop(path, None)
+        self.held = self._held_losses(
+            [path for path, origin in broken.items() if origin.state == State.TRACKED]
+        )
+        lost = {} if self.held else dict(sorted((self._gone | broken).items()))
+        spared = {path for path, origin in lost.items() if origin.edited_chords and not self._request.force}
+        step.removed = [path for path in lost if path not in spared]
+        step.changes = [Change("remove", path) for path in step.removed]
+        step.changes += [Change("forget", folder) for folder in sorted(self._abandoned)]
+        step.folders = dict.fromkeys(self._abandoned)
+        orphans = (self._catalogue.song(path) for path in sorted(spared) if lost[path].state == State.TRACKED)
+        step.songs = [
+            StoredSong(song, origin._replace(state=State.ORPHANED)) for song, origin in filter(None, orphans)
+        ]
+        cause = "its file is lost, but its chords were edited, so the song is kept: --remove takes it out"
+        step.complaints = self._unsettled_errors(lost) + [
+            InputError(song.id, cause) for song, _ in step.songs
+        ]
+        for path in self._failures.keys() - listing.files.keys():
+            if innermost(self._abandoned, path) or (not self.held and listing.covers(path)):
+                step.failures[path] = None
+        return step
+
+    def _held_losses(self, broken: list[str]) -> list[HeldLoss]:
+        gone = [path for path, origin in self._gone.items() if origin.state == State.TRACKED]
+        return [] if self._request.prune else self._losses.held(gone, broken, self._abandoned)
+
+    def _unsettled_errors(self, pruned: Iterable[str]) -> list[InputError]:
+        """What could not be listed, unless that is reported as a loss or is being pruned."""
+        errors = self.listing.errors
+        settled = {path for loss in self.held for path in loss.paths} | self._abandoned
+        settled |= {innermost(errors, path) or "" for path in pruned}
+        return [error for path, error in errors.items() if path not in settled]

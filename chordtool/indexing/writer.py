@@ -1,101 +1,121 @@
-"""Gathers changes to a store, and commits them at intervals and at the end, however that comes."""
+"""Applies steps to a store, and commits them at intervals and at the end, however that comes."""
 
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from chordtool.collection import Collection
+import numpy as np
+
 from chordtool.errors import ChordtoolError
-from chordtool.extract.files import is_recording
-from chordtool.indexing.changes import Changes, check_engine
-from chordtool.song import Song
-from chordtool.store.file import Store, change_store, empty_store, read_store
-from chordtool.store.settings import Settings
+from chordtool.indexing.batch import Batch, check_engine
+from chordtool.indexing.catalogue import Catalogue
+from chordtool.indexing.plan import Step
+from chordtool.store.atomic import tidy
+from chordtool.store.contents import FORMAT_VERSION, Store
+from chordtool.store.file import read_store, save_store, writing
+from chordtool.store.stamp import store_stamp
+from chordtool.store.upgrade import upgraded
 
 CHECKPOINT_SECONDS = 30.0
 
 
 class Writer:
-    """A context manager, safe to use from several threads."""
+    """A context manager, safe to use from several threads. In a dry run it commits only in memory."""
 
-    def __init__(self, path: str, must_exist: bool = False) -> None:
-        self.path = path
+    def __init__(self, path: str, must_exist: bool, dry_run: bool) -> None:
+        self._path, self._dry_run = path, dry_run
         if not must_exist and not os.path.isdir(os.path.dirname(os.path.realpath(path))):
             raise ChordtoolError(f"{path}: cannot be written: its folder does not exist")
-        self._seen = read_store(path, chords=False) if must_exist else None
-        first = self.store()
-        self.engine, self._stamp = first.engine, first.stamp
-        self._overtaken = False
-        self._changes = Changes()
-        self.lock = threading.RLock()
+        self._store = upgraded(read_store(path)) if must_exist or os.path.exists(path) else Store.of()
+        self.engine = self._store.settings.engine
+        self._batch, self._is_rescan = Batch(), False
+        self._planned_at, self._own_commits = self._store.settings.commits, list[int]()
+        self._lock = threading.RLock()
         self._ended = threading.Event()
         # Signals interrupt only the main thread, so commits run on another, and are never cut short.
         self._committer = ThreadPoolExecutor(1)
         self._failure: Exception | None = None
 
     def __enter__(self) -> "Writer":
-        threading.Thread(target=self._checkpoint_regularly, daemon=True).start()
+        if not self._dry_run:
+            tidy(self._path)
+            threading.Thread(target=self._checkpoint_regularly, daemon=True).start()
         return self
 
     def __exit__(self, *failure: object) -> None:
         self._ended.set()
         with self._committer:
-            self.commit()
+            self._committer.submit(self._commit).result()
 
-    def store(self) -> Store:
-        """The store, without its chords, as it was at the start or after the last commit."""
-        seen = self._seen or (read_store(self.path, chords=False) if os.path.exists(self.path) else None)
-        self._seen = seen
-        return seen or empty_store()
+    def catalogue(self, for_rescan: bool) -> Catalogue:
+        """The store with all steps so far, to plan the next ones from.
 
-    @property
-    def changes(self) -> Changes:
-        """Hold `lock` to use them. What is changed in one holding is committed together."""
-        if self._failure:
-            raise self._failure
-        return self._changes
+        A rescan leaves alone each song that another writer stores from now on.
+        """
+        self._committer.submit(self._commit).result()
+        with self._lock:
+            self._planned_at, self._is_rescan = self._store.settings.commits, for_rescan
+            return Catalogue(self._store)
 
-    def add(self, song: Song) -> None:
-        engine = song.fields.get("engine")
-        with self.lock:
-            changes = self.changes
-            if engine in ("chordino", "native") and engine != changes.engine and is_recording(song.id):
-                self.use_engine(engine)
-            changes.builder.add(song)
+    def apply(self, step: Step) -> None:
+        with self._lock:
+            if self._failure:
+                raise self._failure
+            if step.engine and step.engine != self.engine:
+                self.use_engine(step.engine)
+            self._batch.add(step)
 
     def use_engine(self, engine: str, on_purpose: bool = False) -> None:
         """The commit checks again, as another writer may have changed the store's."""
-        with self.lock:
-            changes = self.changes
+        with self._lock:
             if on_purpose:
-                changes.former_engine = self.engine
+                self._batch.former_engine = self.engine
             else:
                 check_engine(self.engine, engine)
-            self.engine = changes.engine = engine
+            self.engine = self._batch.engine = engine
 
-    def commit(self) -> None:
-        self._committer.submit(self._commit).result()
+    def upgrade(self) -> None:
+        """Writes a store of an earlier format anew, even if nothing else has changed."""
+        if self._store.format_version != FORMAT_VERSION:
+            self._committer.submit(self._commit, always=True).result()
 
-    def _commit(self) -> None:
-        with self.lock:
-            changes = self.changes
-            if not changes:
+    def _commit(self, always: bool = False) -> None:
+        with self._lock:
+            if self._failure:
+                raise self._failure
+            if not (self._batch or always):
                 return
             try:
-                self._stamp = change_store(self.path, self._apply)
+                if self._dry_run:
+                    self._store = self._applied()
+                else:
+                    with writing(self._path):
+                        self._reread()
+                        self._store = save_store(self._path, self._applied())
             except Exception as error:
                 self._failure = error
                 raise
-            self._changes, self._seen = Changes(), None
+            self._own_commits.append(self._store.settings.commits)
+            self._batch = Batch()
 
-    def _apply(self, store: Store) -> tuple[Collection, Settings]:
-        self._overtaken |= store.stamp != self._stamp
-        return self._changes.applied_to(store, self._overtaken)
+    def _reread(self) -> None:
+        if not os.path.exists(self._path):
+            self._store = Store.of()
+        elif store_stamp(self._path) != self._store.stamp:
+            self._store = upgraded(read_store(self._path))
+
+    def _applied(self) -> Store:
+        commits = self._store.origins["commit"]
+        theirs = Catalogue(self._store).where(
+            (commits > self._planned_at) & ~np.isin(commits, self._own_commits)
+        )
+        edited = {song_id for song_id, origin in theirs.items() if origin.is_edited}
+        return self._batch.applied_to(self._store, theirs.keys() if self._is_rescan else set(), edited)
 
     def _checkpoint_regularly(self) -> None:
         """By the clock, not as songs come: the next one may be a long time coming."""
         while not self._ended.wait(CHECKPOINT_SECONDS):
             try:
-                self.commit()
-            except Exception:  # The next change raises it.
+                self._committer.submit(self._commit).result()
+            except Exception:  # The next step raises it.
                 return

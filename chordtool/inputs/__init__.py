@@ -1,1 +1,1 @@
-"""From INPUT arguments (files, folders, streams, stores) to songs, in parallel."""
+"""From INPUT arguments to songs."""

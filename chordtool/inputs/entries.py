@@ -1,26 +1,21 @@
 """What each INPUT is: a file to extract, a folder, or songs."""
 
 import os
-import re
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO, NamedTuple
 
-from chordtool.errors import ChordtoolError, InputError, ReadError
-from chordtool.extract.files import absolute, kind_of, read_error, suffix_of
-from chordtool.formats.stream import parse_song, read_lines
-from chordtool.inputs.source import Version
+from chordtool.errors import ChordtoolError, InputError, OnSkip, ReadError
+from chordtool.extract.files import kind_of, read_error, suffix_of
+from chordtool.formats.stream import filled_lines, is_record, parse_song, read_lines
 from chordtool.inputs.walk import File, Folder
+from chordtool.paths import absolute, os_path, refuse_own_output
 from chordtool.song import Song
 from chordtool.store.stamp import SIGNATURE
 
-OnSkip = Callable[[InputError], None]
-
 STANDARD_INPUT = "standard input"
-_STREAM_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
-_RECORD_START = re.compile(rb"\s*(\{|\[\s*(\{|$))")
 _LONGEST_PATH = 4096
 
 
@@ -33,15 +28,19 @@ class Stored(NamedTuple):
 
 
 Entry = File | Folder | Stream | Stored | InputError
+NameOrSongs = str | Iterable[Song]
 
 
-def entries_of(inputs: Iterable[str], on_skip: OnSkip, null: bool = False) -> Iterator[Entry]:
-    """Lazily, so that a pipe is followed as it is written. Use up a stream before taking the next entry."""
-    for name in inputs:
-        yield from entry_or_piped(name, on_skip, null)
+def entries_of(inputs: Iterable[NameOrSongs], on_skip: OnSkip, null: bool = False) -> Iterator[Entry]:
+    """Lazily, so that a pipe is followed as it is written. Use up a stream before taking the next entry.
+
+    `null` says that NULs separate the paths in a pipe.
+    """
+    for given in inputs:
+        yield from _named(given, on_skip, null) if isinstance(given, str) else [Stream(iter(given))]
 
 
-def entry_or_piped(name: str, on_skip: OnSkip, null: bool = False) -> Iterator[Entry]:
+def _named(name: str, on_skip: OnSkip, null: bool) -> Iterator[Entry]:
     if name == "-":
         yield from _piped(standard_input(), STANDARD_INPUT, on_skip, null)
         return
@@ -50,13 +49,13 @@ def entry_or_piped(name: str, on_skip: OnSkip, null: bool = False) -> Iterator[E
         return
     path = absolute(name)
     try:
-        status = os.stat(path)
+        status = os.stat(os_path(path))
         if stat.S_ISDIR(status.st_mode):
             yield Folder(path)
         elif stat.S_ISREG(status.st_mode):
-            yield _regular(File(path, None, Version.of(status)), on_skip)
+            yield _regular(File.named(path, status), on_skip)
         elif stat.S_ISFIFO(status.st_mode) and not kind_of(path):  # As the shell's <(...) gives.
-            yield from _piped(path, path, on_skip, null)
+            yield from _piped(os_path(path), path, on_skip, null)
         else:
             yield InputError(path, "is not a regular file")
     except OSError as error:
@@ -72,19 +71,20 @@ def standard_input() -> int:
 def _regular(file: File, on_skip: OnSkip) -> Entry:
     if kind_of(file.path) in ("audio", "midi") or suffix_of(file.path) == ".jams":
         return file
-    with open(file.path, "rb") as opened:
+    with open(os_path(file.path), "rb") as opened:
         start = opened.read(1024)
     if start.startswith(SIGNATURE):
-        return Stored(file.path)
+        return Stored(os_path(file.path))
     if not start.strip() and not kind_of(file.path):
         return InputError(file.path, "is empty")
-    if _STREAM_START.match(start) or file.path.lower().endswith((".jsonl", ".ndjson", ".json")):
+    if is_record(start) or file.path.lower().endswith((".jsonl", ".ndjson", ".json")):
         return Stream(_file_songs(file.path, on_skip))
     return file
 
 
 def _file_songs(path: str, on_skip: OnSkip) -> Iterator[Song]:
-    with open(path, "rb") as file:
+    with open(os_path(path), "rb") as file:
+        refuse_own_output(file.fileno(), path)
         yield from _parsed(read_lines(file, path, on_skip), path, on_skip)
 
 
@@ -102,12 +102,7 @@ def _parsed(lines: Iterable[tuple[int, bytes]], origin: str, on_skip: OnSkip) ->
 
 
 def piped_lines(file: IO[bytes], origin: str, on_skip: OnSkip, null: bool) -> Iterator[tuple[int, bytes]]:
-    """An empty pipe is an error, since it is what a command that failed upstream leaves."""
-    lines = read_lines(file, origin, on_skip, b"\0" if null else b"\n")
-    first = next(lines, None)
-    if first is None:
-        raise ChordtoolError(f"{origin} is empty: no songs and no paths came")
-    return chain([first], lines)
+    return filled_lines(file, origin, on_skip, "no songs and no paths came", b"\0" if null else b"\n")
 
 
 def _piped(pipe: str | int, origin: str, on_skip: OnSkip, null: bool) -> Iterator[Entry]:
@@ -117,7 +112,7 @@ def _piped(pipe: str | int, origin: str, on_skip: OnSkip, null: bool) -> Iterato
         lines = piped_lines(file, origin, on_skip, null)
         has_paths = False
         for number, line in lines:
-            if not has_paths and _RECORD_START.match(line) and not os.path.lexists(line):
+            if not has_paths and is_record(line) and not os.path.lexists(line):
                 yield Stream(_parsed(chain([(number, line)], lines), origin, on_skip))
                 return
             if b"\0" in line:
@@ -127,7 +122,7 @@ def _piped(pipe: str | int, origin: str, on_skip: OnSkip, null: bool) -> Iterato
             name = os.fsdecode(line)
             if has_paths or os.path.lexists(name):
                 has_paths = True
-                yield from entry_or_piped("./-" if name == "-" else name, on_skip, null)
+                yield from _named("./-" if name == "-" else name, on_skip, null)
             elif len(name) < _LONGEST_PATH and not name.endswith("}"):
                 yield ReadError(absolute(name), "no such file or folder")
             else:

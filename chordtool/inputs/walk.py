@@ -1,6 +1,7 @@
 """The music files below a folder."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator
 from operator import attrgetter
@@ -8,18 +9,26 @@ from typing import NamedTuple
 
 from chordtool.errors import ReadError
 from chordtool.extract.files import kind_of, read_error
-from chordtool.inputs.source import Version, as_prefix
+from chordtool.paths import as_prefix, id_of, os_path, resolved
+from chordtool.store.source import FileVersion
 
 # What systems and network drives keep for themselves, hidden in all but name.
 _SYSTEM_NAMES = frozenset(
     ("lost+found", "__MACOSX", "@eaDir", "#recycle", "#snapshot", "$RECYCLE.BIN", "System Volume Information")
 )
+# Titles that begin with an ellipsis, and folders such as ".38 Special".
+_ELLIPSIS, _DECIMAL = re.compile(r"\. ?\. ?\."), re.compile(r"\.\d+:? ")
 
 
 class File(NamedTuple):
     path: str
     folder: str | None  # the one given; None if the file was named outright
-    version: Version
+    version: FileVersion
+    real: str  # the path with every link followed
+
+    @classmethod
+    def named(cls, path: str, status: os.stat_result) -> "File":
+        return cls(path, None, FileVersion.of(status), resolved(path))
 
 
 class Folder(NamedTuple):
@@ -27,37 +36,45 @@ class Folder(NamedTuple):
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in _SYSTEM_NAMES
+    if not name.startswith("."):
+        return name in _SYSTEM_NAMES
+    return not (_ELLIPSIS.match(name) or (_DECIMAL.match(name) and not kind_of(name)))
 
 
 def walk(root: str) -> Iterator[File | ReadError]:
     """In sorted order. Links are followed, but no folder is entered twice."""
-    real_root = as_prefix(os.path.realpath(root))
+    real_root = as_prefix(resolved(root))
     entered = {real_root}
 
     def below(folder: str, real: str) -> Iterator[File | ReadError | tuple[str, str]]:
         """A folder's files, and its folders with their real paths."""
         try:
-            with os.scandir(folder) as listing:
+            with os.scandir(os_path(folder)) as listing:
                 entries = sorted(listing, key=attrgetter("name"))
         except OSError as error:
             entries = []
             yield read_error(folder, error)
         for entry in entries:
+            name, path = id_of(entry.name), id_of(entry.path)
             try:
-                if is_hidden(entry.name):
+                if is_hidden(name):
                     continue
                 if entry.is_dir(follow_symlinks=False):
-                    yield entry.path, f"{real}{entry.name}/"
+                    yield path, f"{real}{name}/"
                 elif entry.is_symlink() and os.path.isdir(entry):
                     # A link into the tree leads to files that have better names; one above it, to a loop.
-                    target = as_prefix(os.path.realpath(entry))
+                    target = as_prefix(resolved(path))
                     if not target.startswith(real_root) and not real_root.startswith(target):
-                        yield entry.path, target
-                elif kind_of(entry.name) and stat.S_ISREG((status := entry.stat()).st_mode):
-                    yield File(entry.path, root, Version.of(status))
+                        yield path, target
+                elif kind_of(name) and stat.S_ISREG((status := entry.stat()).st_mode):
+                    yield File(
+                        path,
+                        root,
+                        FileVersion.of(status),
+                        resolved(path) if entry.is_symlink() else real + name,
+                    )
             except OSError as error:
-                yield read_error(entry.path, error)
+                yield read_error(path, error)
 
     stack = [below(root, real_root)]  # Not recursion, which a deep tree would exhaust.
     while stack:

@@ -12,8 +12,8 @@ from chordtool.align.scores import best_scores
 from chordtool.align.scoring import Scoring
 from chordtool.collection import Collection
 from chordtool.harmony.labels import parse_label
-from chordtool.inputs.songs import Progress
 from chordtool.limits import MAX_QUERY_CHORDS, MAX_QUERY_SECONDS
+from chordtool.progress import Progress
 from chordtool.ragged import Ragged
 from chordtool.search.query import Query
 from chordtool.search.searcher import Searcher

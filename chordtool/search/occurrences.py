@@ -113,7 +113,7 @@ def _scan(
                     score = int(matrices[shift, query[i], triad])
                     cell = (corner if corner >> _SCORE_AT else j) + (score << _SCORE_AT)
                     if score > 0:
-                        cell += _colour(
+                        cell += _agreement_counts(
                             agreement, shift, typed_of[i, 0], typed_of[i, 1], codes, runs[j], runs[j + 1]
                         )
                     corner = cells[i]
@@ -132,7 +132,7 @@ def _scan(
 
 
 @kernel(inline="always")
-def _colour(
+def _agreement_counts(
     agreement: np.ndarray,
     shift: int,
     first_typed: int,

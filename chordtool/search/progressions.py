@@ -22,6 +22,8 @@ from chordtool.search.triples import Triples
 
 _WORTH_FILTERING = 200_000  # songs
 _SAME = 4
+# Within a band. They add up to less than 1, so that no song reaches the band above.
+_SHARE_WEIGHT, _EXACTNESS_WEIGHT = 0.7, 0.29
 COSTS = Costs(in_every_key(triad_scores(_SAME, near=1, other=-2)), 2, 2)
 
 
@@ -97,11 +99,12 @@ class ProgressionSearch:
 
 
 def _scores(matched: np.ndarray, length: int, found: Occurrences, typed: int) -> np.ndarray:
-    """From 0 to 100. Each degree of match has a band, within which the song's share and colour count."""
+    """From 0 to 100. Each degree of match has a band, within which the song's share and exactness count."""
     near_band = 60 / (length * _SAME - 1)
     whole = matched == length
     degrees = [whole & (found.same == typed), whole & (found.with_notes == typed), whole]
     floor = np.select(degrees, [80, 70, 60], (matched * _SAME - 1) * near_band)
     band = np.select(degrees, [20, 10, 10], near_band)
-    colour = (found.same + found.with_notes) / (2 * typed)
-    return np.round(floor + band * np.where(degrees[0], found.share, 0.7 * found.share + 0.29 * colour), 3)
+    exactness = (found.same + found.with_notes) / (2 * typed)
+    within_band = _SHARE_WEIGHT * found.share + _EXACTNESS_WEIGHT * exactness
+    return np.round(floor + band * np.where(degrees[0], found.share, within_band), 3)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from chordtool.align.scoring import KEYS, PRESETS, Scoring, scoring_from
-from chordtool.errors import InputError, UsageError
+from chordtool.errors import InputError, OptionError, UsageError
 from chordtool.harmony.progression import parse_progression
 from chordtool.limits import MAX_QUERY_CHORDS, MAX_QUERY_SECONDS, MAX_TOP
 from chordtool.song import Song
@@ -34,9 +34,9 @@ class Query:
             raise UsageError(f"top takes a whole number from 1 to {MAX_TOP:,}")
         if self.max_expect is not None:
             if type(self.max_expect) not in (int, float) or not 0 <= self.max_expect < math.inf:
-                raise UsageError("max-expect takes a number that is not negative")
+                raise OptionError("max-expect takes a number that is not negative")
             if self.progression is not None:
-                raise UsageError("max-expect applies to songs, not to a typed progression")
+                raise OptionError("max-expect applies to songs, not to a typed progression")
         if self.progression is not None:
             parse_progression(self.progression)
         if self.song is not None:

@@ -5,9 +5,12 @@ import fcntl
 import io
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
+
+_UNREADABLE_LOCK_SECONDS = 120  # how long to wait for a lock that is closed to us to go away
 
 
 def _beside(path: str, suffix: str) -> str:
@@ -20,7 +23,7 @@ def locked(path: str) -> Iterator[None]:
     """Waits for other writers. The system frees the lock of one that is killed."""
     lock = _beside(path, "lock")
     while True:
-        with open(os.open(lock, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666), "rb") as file:
+        with open(_open_lock(lock), "rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             if not _still_names(lock, file.fileno()):  # Its last holder took it away.
                 continue
@@ -30,7 +33,25 @@ def locked(path: str) -> Iterator[None]:
                 yield
                 return
             finally:
-                os.unlink(lock)
+                with suppress(PermissionError):  # Another user's, in a sticky folder.
+                    os.unlink(lock)
+
+
+def _open_lock(lock: str) -> int:
+    """A descriptor of the lock file, which is made if need be, and may be another user's."""
+    deadline = time.monotonic() + _UNREADABLE_LOCK_SECONDS
+    while True:
+        with suppress(FileExistsError):
+            descriptor = os.open(lock, os.O_RDWR | os.O_CREAT | os.O_EXCL)
+            with suppress(OSError):
+                os.fchmod(descriptor, 0o666)  # Whatever the umask, other writers must be able to open it.
+            return descriptor
+        for access in (os.O_RDWR, os.O_RDONLY):  # Only NFS needs the first.
+            with suppress(PermissionError, FileNotFoundError):
+                return os.open(lock, access | os.O_NOFOLLOW)
+        if time.monotonic() > deadline:
+            raise PermissionError(errno.EACCES, f"another user's lock {lock} cannot be opened")
+        time.sleep(0.05)
 
 
 def _still_names(path: str, descriptor: int) -> bool:
@@ -78,7 +99,7 @@ def replacing(path: str) -> Iterator[io.FileIO]:
             yield file
             if file.error:
                 raise file.error
-            os.fsync(descriptor)
+            _sync(descriptor)
         os.replace(temporary, target)
     except BaseException:
         with suppress(FileNotFoundError):
@@ -97,10 +118,19 @@ def _copy_permissions(old: str, new: str) -> None:
         shutil.copystat(old, new)
 
 
+def _sync(descriptor: int) -> None:
+    """On macOS, fsync leaves the data in the drive's cache. Not every file system there can do better."""
+    if hasattr(fcntl, "F_FULLFSYNC"):
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 def _sync_folder(folder: str) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _sync(descriptor)
     except OSError as error:
         if error.errno != errno.EINVAL:  # Some network drives cannot.
             raise

@@ -5,7 +5,7 @@ import pytest
 from docopt import docopt
 
 from chordtool.align.scoring import PRESETS, scoring_from
-from chordtool.cli.scoring import SCORING_OPTIONS, scoring_argument
+from chordtool.cli.scoring_options import SCORING_OPTIONS, scoring_argument
 from chordtool.errors import UsageError
 
 FREEDMAN = asdict(PRESETS["freedman"])

@@ -1,11 +1,14 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 import sys
 import termios
 
 import pytest
+
+from fixtures.synthesis import write_song
 
 COMMAND = [sys.executable, "-m", "chordtool"]
 NAMES = ["-dash.lab", "caf\udce9.lab", "esc\x1b[2J.lab", "new\nline.lab", "tab\t and space.lab", "é.lab"]
@@ -90,3 +93,51 @@ def test_annotations_and_streams_load_no_compiler_and_no_decoder(tmp_path):
 def test_a_store_with_no_folder_to_be_in_is_refused_before_any_work(tmp_path, chordtool):
     done = chordtool("index", tmp_path / "absent/s.h5", tmp_path / "unread.mp3", status=1)
     assert done.stderr == f"chordtool: {tmp_path}/absent/s.h5: cannot be written: its folder does not exist\n"
+
+
+def test_a_closed_standard_error_stops_nothing(tmp_path, chordtool):
+    (tmp_path / "a.lab").write_text("0 1 H:what\n")
+    (tmp_path / "b.lab").write_text("0 1 C\n")
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*COMMAND, "index", tmp_path / "s.h5", tmp_path], stdout=writer, stderr=writer)
+    os.close(writer)
+    assert done.returncode == 3
+    assert ids_in(chordtool("export", tmp_path / "s.h5").stdout) == [f"{tmp_path}/b.lab"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "simplify s.jsonl",
+        "extract < s.jsonl",
+        "simplify < list",
+        "query s.h5 --batch < s.jsonl",
+        "export s.jsonl",
+    ],
+)
+def test_appending_to_an_input_is_refused(tmp_path, command):
+    line = '{"id": "x", "chords": [[0, 1, "C"]]}\n'
+    (tmp_path / "s.jsonl").write_text(line)
+    (tmp_path / "list").write_text("s.jsonl\n")
+    script = f"ulimit -f 100; {shlex.join(COMMAND)} {command} >> s.jsonl"
+    done = subprocess.run(script, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and "both read and written" in done.stderr
+    assert (tmp_path / "s.jsonl").read_text() == line
+
+
+def test_ids_do_not_depend_on_the_locale(tmp_path, chordtool):
+    """Without UTF-8 mode, the C locale decodes names as ASCII, just as others decode them as Latin-1."""
+    other_locale = {"env": {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}}
+    (music := tmp_path / "Músic").mkdir()
+    store = tmp_path / "s.h5"
+    (music / "Café.lab").write_text("0 1 C\n1 2 G\n")
+    chordtool("index", store, music)
+    write_song(music / "Été.wav", ["C", "G"])
+    chordtool("index", store, "--update", **other_locale)
+    assert ids_in(chordtool("export", store).stdout) == [f"{music}/Café.lab", f"{music}/Été.wav"]
+    assert chordtool("index", store, "--update", "--dry-run").stdout == ""
+    chordtool("extract", music / "Café.lab", f"--out={tmp_path}/out", **other_locale)
+    assert os.listdir(tmp_path / "out") == ["Café.lab"]
+    chordtool("index", store, "--remove", music / "Café.lab", **other_locale)
+    assert ids_in(chordtool("export", store).stdout) == [f"{music}/Été.wav"]

@@ -7,10 +7,10 @@ import time
 import pytest
 
 from chordtool.daemon.client import Client, DaemonError
-from chordtool.daemon.library import Library
 from chordtool.daemon.rendezvous import sockets_for
 from chordtool.daemon.sockets import bound, default_socket
 from chordtool.errors import ChordtoolError
+from chordtool.library.library import Library
 from chordtool.search.query import Query
 from tests.daemon.harness import SONGS, served_output, serving, song, store_of
 
@@ -130,3 +130,19 @@ def test_a_folder_that_others_can_write_in_is_not_used(tmp_path, monkeypatch):
     assert sockets_for("songs.h5") == []
     with pytest.raises(ChordtoolError, match="yours alone"):
         default_socket("songs.h5")
+
+
+@pytest.mark.parametrize("options", [[], ["--socket=own.sock"]])
+def test_a_deleted_socket_is_bound_again(tmp_path, options):
+    store = store_of(tmp_path / "songs.h5")
+    with serving(store, *options, cwd=tmp_path) as daemon:
+        for deleted in (tmp_path / daemon.address, *sockets_for(str(store))):
+            while not sockets_for(str(store)):
+                time.sleep(0.02)
+            os.unlink(deleted)
+            while not (os.path.exists(deleted) and sockets_for(str(store))):
+                assert daemon.process.poll() is None
+                time.sleep(0.02)
+            assert served_output(store, "Am F C G").startswith("1\tpop\t")
+        assert daemon.stop() == ""
+    assert sockets_for(str(store)) == []

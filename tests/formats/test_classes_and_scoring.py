@@ -2,7 +2,7 @@ import pytest
 
 from chordtool.errors import InputError
 from chordtool.formats.classes import read_classes
-from chordtool.formats.scoring import read_scoring_file
+from chordtool.formats.scoring_file import read_scoring_file
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from chordtool.indexing.index import index
+from chordtool import export, index
 from chordtool.inputs import extraction
 from chordtool.store.file import read_store
 
@@ -27,11 +27,20 @@ class Library:
     def index(self, *inputs, **options):
         self.read.clear()
         self.skipped.clear()
-        inputs = [each if isinstance(each, list) else str(each) for each in inputs]
-        index(self.store, inputs, on_skip=self.skipped.append, update=not inputs, **options)
+        return index(self.store, *inputs, on_skip=self.skipped.append, **options)
+
+    def edit(self, name, label=None, **fields):
+        """As store.md advises: export, change, and index the stream."""
+        record = self.songs()[name].record() | fields
+        if label:
+            record["chords"] = [(*record["chords"][0][:2], label), *record["chords"][1:]]
+        self.index(record)
+
+    def labels(self):
+        return {name: song.chords[0][2] for name, song in self.songs().items()}
 
     def songs(self):
-        return {song.id.removeprefix(f"{self.root}/"): song for song in read_store(self.store).songs}
+        return {song.id.removeprefix(f"{self.root}/"): song for song in export(self.store)}
 
     def numbers(self):
         return {name: int(song.chords[0][1]) - 1000 for name, song in self.songs().items()}

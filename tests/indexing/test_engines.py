@@ -13,18 +13,18 @@ def test_a_store_keeps_its_engine_until_told_otherwise(library, chordtool, tmp_p
 
     no_plugin = {"VAMP_PATH": str(tmp_path / "nowhere")}
     write_song(library.root / "a.wav", ["Am", "F"])
-    library.index(library.root, options={"engine": "chordino"})
+    library.index(library.root, engine="chordino")
     write_song(library.root / "b.wav", ["C", "G"])
     assert "nowhere" in chordtool("index", library.store, "--update", env=no_plugin, status=1).stderr
     with pytest.raises(ChordtoolError, match="--reextract"):
-        library.index(options={"engine": "native"})
+        library.index(engine="native")
     assert (list(library.songs()), engines()) == (["a.wav"], {"chordino"})
 
     library.index([Song("fileless", [], {"engine": "chordino"})])
     with pytest.raises(ChordtoolError, match="such as fileless"):
-        library.index(options={"engine": "native"}, reextract=True)
+        library.index(engine="native", reextract=True)
     chordtool("index", library.store, "--remove", "fileless")
-    library.index(options={"engine": "native"}, reextract=True, jobs=1)
+    library.index(engine="native", reextract=True, jobs=1)
     assert (list(library.songs()), engines()) == (["a.wav", "b.wav"], {"native"})
 
 
@@ -57,7 +57,22 @@ def test_options_are_remembered_and_new_ones_reread_only_what_they_affect(librar
     write_jams(library.root / "b.jams", one="E:maj", two="F:maj")
     library.index()
     assert (library.read, labels()) == (["b.jams"], {"a.jams": "D:maj", "b.jams": "F:maj"})
-    library.index(options={"annotator": "one"})
+    library.index(annotator="one")
     assert (library.read, labels()) == (["a.jams", "b.jams"], {"a.jams": "C:maj", "b.jams": "E:maj"})
-    library.index(options={"annotator": "mistyped"})
+    library.index(annotator="mistyped")
     assert (len(library.skipped), len(labels())) == (2, 2)
+
+
+def test_an_update_finishes_an_interrupted_engine_change_on_named_files(library):
+    def interrupt(done, found):
+        if done == 4:  # Three files are compared, and then one is read.
+            raise KeyboardInterrupt
+
+    for name in "ABC":
+        write_song(library.root / f"{name}.wav", [name])
+    library.index(sorted(library.root.iterdir()), engine="chordino")
+    with pytest.raises(KeyboardInterrupt):
+        library.index(engine="native", reextract=True, jobs=1, progress=interrupt)
+    assert {song.fields["engine"] for song in library.songs().values()} == {"chordino", "native"}
+    library.index()
+    assert [song.fields["engine"] for song in library.songs().values()] == ["native"] * 3

@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 
+from chordtool import remove, simplify
 from chordtool.errors import ChordtoolError, ReadError
-from chordtool.harmony.alphabets import simplify_song
-from chordtool.indexing.removal import remove
-from chordtool.inputs import extraction, source
-from chordtool.inputs.songs import read_songs
+from chordtool.inputs import extraction
+from chordtool.inputs.reading import read_songs
 from chordtool.song import Song
+from chordtool.store import source
 from chordtool.store.stamp import store_stamp
 
 
@@ -47,8 +47,8 @@ def test_an_edit_that_keeps_size_and_time_is_seen(library):
 
 def test_a_file_is_not_read_within_the_tick_of_its_last_change(tmp_path, monkeypatch):
     waits = []
-    whole_seconds = source.Version(1, 100.0, 100.0, 1)
-    monkeypatch.setattr(source.Version, "of", lambda status: whole_seconds)
+    whole_seconds = source.FileVersion(1, 100.0, 100.0, 1)
+    monkeypatch.setattr(source.FileVersion, "of", lambda status: whole_seconds)
     monkeypatch.setattr(source.time, "time", lambda: 100.5)
     monkeypatch.setattr(source.time, "sleep", waits.append)
     source.settled_version(str(tmp_path))
@@ -60,7 +60,11 @@ def test_a_file_changed_while_it_is_read_keeps_its_old_song_and_is_read_again(li
     library.index(library.root)
     library.write("a.lab", 2)
     with monkeypatch.context() as patch:
-        patch.setattr(extraction, "fingerprint_of", lambda path: library.write("a.lab", 3) and "f")
+
+        def after_a_change(path, version):
+            return library.write("a.lab", 3) and source.fingerprint_of(path, version)
+
+        patch.setattr(extraction, "fingerprint_of", after_a_change)
         library.index()
     assert "changed while" in str(library.skipped[0])
     assert library.numbers() == {"a.lab": 1}
@@ -259,14 +263,14 @@ def test_a_read_error_keeps_the_song_and_is_retried(library, monkeypatch):
 def test_a_store_built_through_a_pipe_is_updated_alike(library):
     library.write("simple/a.lab", 1)
     songs = read_songs([str(library.root / "simple")], on_skip=pytest.fail)
-    library.index([simplify_song(song, "majmin") for song in songs])
+    library.index(simplify(songs, alphabet="majmin"))
     assert library.info()["alphabet"] == "majmin"
     library.write("whole/a.lab", 2)
     library.index(list(read_songs([str(library.root / "whole")], on_skip=pytest.fail)))
     library.write("simple/b.lab", 2)
     library.write("whole/b.lab", 1)
     library.index()
-    assert library.read == ["simple/b.lab", "whole/b.lab"]
+    assert library.read == ["whole/b.lab"]  # The other is a copy of a song that can be simplified.
     labels = {name: song.chords[0][2] for name, song in library.songs().items()}
     assert labels == {f"{f}/{n}.lab": c for f, c in (("simple", "C:maj"), ("whole", "C:maj7")) for n in "ab"}
     assert library.info()["alphabet"] is None
@@ -292,15 +296,14 @@ def test_a_dry_run_shows_and_changes_nothing(library):
     (library.root / "002.lab").unlink()
     library.write("new.lab", 51)
     (library.root / "notes.txt").write_text("Bought at the market on a rainy day.\n")
-    before, changes = store_stamp(library.store), []
-    library.index(preview=changes.append)
+    before, changes = store_stamp(library.store), library.index(dry_run=True)
     assert sorted((change.action, os.path.basename(change.id)) for change in changes) == [
         ("add", "new.lab"),
         ("move", "moved.lab"),
         ("remove", "002.lab"),
         ("update", "000.lab"),
     ]
-    assert (store_stamp(library.store), library.read) == (before, [])
+    assert (store_stamp(library.store), library.read) == (before, ["000.lab", "new.lab", "notes.txt"])
 
 
 def test_update_needs_a_store_with_folders(library):
@@ -318,7 +321,7 @@ def test_remove_takes_ids_files_folders_and_streams(library, tmp_path):
     shutil.rmtree(library.root / "a")
     (tmp_path / "list.jsonl").write_text('{"id": "y", "chords": []}\n')
     names = ["x", library.root / "a", library.root / "ab/000.lab", tmp_path / "list.jsonl", "unknown", ""]
-    remove(library.store, list(map(str, names)), on_skip=library.skipped.append)
+    remove(library.store, *names, on_skip=library.skipped.append)
     assert set(library.songs()) == {"ab/001.lab", "z"}
     assert [error.path for error in library.skipped] == ["unknown", ""]
     assert library.info()["folders"] == [str(library.root / "ab")]

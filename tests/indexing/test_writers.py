@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks.kills import run_kills
+from chordtool import index
 from chordtool.errors import ChordtoolError
 from chordtool.indexing import writer
-from chordtool.indexing.index import index
 from chordtool.inputs import extraction
 from chordtool.song import Song
 from chordtool.store.file import read_store
@@ -29,7 +29,7 @@ def line(song_id, chords=1):
 def test_writers_lose_none_of_each_others_songs(tmp_path):
     def add(name):
         for number in range(8):
-            index(str(tmp_path / "s.h5"), [[Song(f"{name}{number}", [])]], on_skip=pytest.fail)
+            index(str(tmp_path / "s.h5"), [Song(f"{name}{number}", [])], on_skip=pytest.fail)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(add, "abcd"))
@@ -62,7 +62,7 @@ def test_a_writer_cannot_slip_another_engine_past_one_that_finished_first(librar
         library.index([Song("b.mp3", [], {"engine": "chordino"})])
 
     with pytest.raises(ChordtoolError, match="engine is chordino"):
-        index(library.store, [songs()], on_skip=pytest.fail)
+        index(library.store, songs(), on_skip=pytest.fail)
     assert ids_in(library.store) == ["b.mp3"]
 
 
@@ -79,7 +79,7 @@ def test_songs_are_saved_while_the_next_is_awaited(tmp_path, monkeypatch):
     store = str(tmp_path / "s.h5")
     monkeypatch.setattr(writer, "CHECKPOINT_SECONDS", 0.05)
     with pytest.raises(KeyboardInterrupt):
-        index(store, [songs()], on_skip=pytest.fail)
+        index(store, songs(), on_skip=pytest.fail)
     assert ids_in(store) == ["first", "second"]
 
 
@@ -124,7 +124,7 @@ def test_stores_merge_with_their_folders(library, tmp_path):
     library.write("b/2.lab", 2, "D:min")
     for name in "ab":
         inputs = [str(library.root / name), [Song("both", [(0, 1000 + ord(name), "E")])]]
-        index(str(tmp_path / f"{name}.h5"), inputs, on_skip=pytest.fail)
+        index(str(tmp_path / f"{name}.h5"), *inputs, on_skip=pytest.fail)
     library.index(tmp_path / "a.h5", tmp_path / "b.h5")
     assert library.numbers() == {"a/1.lab": 1, "b/2.lab": 2, "both": ord("b")}
     assert library.songs()["b/2.lab"].chords[0][2] == "D:min"

@@ -151,3 +151,11 @@ def test_dupes_groups_copies_and_versions(songs, scoring):
     assert ids == [["/copy", "/cover", songs[1].id], ["/drone", "/drone 2"]]
     assert groups[0][0].expect == 0
     assert find_groups(Searcher(store.take(np.arange(len(store))[::-1])), scoring=scoring) == groups
+
+
+def test_every_hit_has_an_expect_of_its_own(songs):
+    copies = [replace(songs[0], id=f"/copy {number}") for number in range(165)]
+    hits = Searcher(Collection.of([*copies, *songs[1:]])).search(
+        Query(song=songs[0], top=1000, max_expect=0.001)
+    )
+    assert {hit.id for hit in hits} == {song.id for song in copies}

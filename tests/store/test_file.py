@@ -3,16 +3,18 @@ import os
 import random
 import shutil
 import zlib
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import h5py
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chordtool import index
 from chordtool.collection import Collection
 from chordtool.errors import ChordtoolError
-from chordtool.indexing.index import index
 from chordtool.song import Song
+from chordtool.store.atomic import locked
 from chordtool.store.file import read_store, write_store
 
 SONGS = [
@@ -29,7 +31,7 @@ def store(tmp_path):
 
 
 def add_a_song(path):
-    index(str(path), [[Song("new", [])]], on_skip=pytest.fail)
+    index(str(path), [Song("new", [])], on_skip=pytest.fail)
 
 
 def test_songs_come_back_as_they_went_in(store, chordtool):
@@ -40,7 +42,11 @@ def test_songs_come_back_as_they_went_in(store, chordtool):
 
 def test_the_fixture_of_format_1_opens(fixtures):
     store = read_store(str(fixtures / "store-v1.h5"))
-    assert (store.engine, store.alphabet, list(store.settings.folders)) == ("chordino", None, ["/music"])
+    assert (store.settings.engine, store.settings.alphabet, list(store.settings.folders)) == (
+        "chordino",
+        None,
+        ["/music"],
+    )
     assert store.describe()["failed"][0]["path"] == "/music/broken.lab"
     song = store.songs.song(store.songs.find("/music/turnaround.lab"))
     assert song.chords == [(0, 2, "C:maj7"), (2, 4, "A:min7"), (4, 6.5, "D:min7"), (6.5, 8.125, "G:7/3")]
@@ -58,13 +64,13 @@ def test_the_documented_layout_needs_only_h5py(store):
         assert len(root["songs/timed"]) == 3
 
 
-@pytest.mark.parametrize("chords", [True, False])
-def test_damage_is_refused_or_harmless(store, chords):
+@pytest.mark.parametrize("music", [True, False])
+def test_damage_is_refused_or_harmless(store, music):
     whole, chance, refused = store.read_bytes(), random.Random(0), 0
     for place in [*chance.sample(range(len(whole)), 150), whole.index((86_400_000).to_bytes(4, "little"))]:
         store.write_bytes(whole[:place] + bytes([whole[place] ^ 1 << place % 8]) + whole[place + 1 :])
         try:
-            read_store(str(store), chords=chords)
+            read_store(str(store), music=music)
         except ChordtoolError:
             refused += 1
         else:
@@ -74,7 +80,7 @@ def test_damage_is_refused_or_harmless(store, chords):
 
 def newer(path):
     with h5py.File(path, "r+") as root:
-        root.attrs["format_version"] = 2
+        root.attrs["format_version"] = 3
 
 
 @pytest.mark.parametrize(
@@ -84,7 +90,7 @@ def newer(path):
         (lambda path: path.write_text(""), "not a chordtool store"),
         (lambda path: h5py.File(path, "w").close(), "not a chordtool store"),
         (lambda path: path.write_bytes(path.read_bytes()[:-9]), "damaged"),
-        (newer, "format version 2"),
+        (newer, "format version 3"),
     ],
 )
 def test_what_is_not_a_good_store_is_left_untouched(store, spoil, message):
@@ -138,8 +144,44 @@ def test_merging_is_a_dictionary_update(parts, without):
     for song in (song for part in parts[1:] for song in part):
         expected.pop(song.id, None)
         expected[song.id] = song
-    merged = Collection.merge([Collection.of(part) for part in parts], without)
+    merged, _ = Collection.merge([Collection.of(part) for part in parts], without)
     assert list(merged) == list(expected.values())
     assert [merged.id(row) for row in merged.id_order] == sorted(expected)
     assert set(merged.labels) == {label for song in expected.values() for _, _, label in song.chords}
     assert [merged.id(row) for row in merged.rows_starting("a")] == sorted(i for i in expected if i[0] == "a")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"trace": "ct01AAH8", "bars": [0, 1.875]},
+        {"trace": "ct01////", "bars": [0.0004]},
+        {"trace": "zz99AAAA", "bars": "twelve", "source": "a friend"},
+        {"trace": "ct01", "bars": [], "source": {"size": 1}},
+    ],
+)
+def test_fields_come_back_whether_or_not_they_fit_a_column(tmp_path, fields):
+    index(tmp_path / "s.h5", Song("a", [], fields))
+    assert list(read_store(str(tmp_path / "s.h5"))) == [Song("a", [], fields)]
+
+
+def test_a_lock_that_another_user_made_is_waited_for(store, monkeypatch):
+    def as_another_user(path, flags, *rest):
+        if (
+            str(path).endswith(".lock")
+            and os.path.exists(path)
+            and flags & os.O_RDWR
+            and not flags & os.O_EXCL
+        ):
+            raise PermissionError(13, "Permission denied")
+        return real_open(path, flags, *rest)
+
+    real_open = os.open
+    monkeypatch.setattr(os, "open", as_another_user)
+    with ThreadPoolExecutor(1) as pool:
+        with locked(str(store)):
+            assert store.with_name(".s.h5.lock").stat().st_mode & 0o777 == 0o666
+            adding = pool.submit(add_a_song, store)
+            assert not wait([adding], 0.3).done
+        adding.result()
+    assert len(read_store(str(store)).songs) == 4

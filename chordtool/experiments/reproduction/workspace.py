@@ -12,7 +12,7 @@ from typing import Any
 from chordtool.errors import InputError
 from chordtool.experiments.figures import figure
 from chordtool.extract.options import ExtractOptions
-from chordtool.inputs.songs import read_songs
+from chordtool.inputs.reading import read_songs
 from chordtool.song import Song
 
 # Given a step's name and its number of iterations, if any: yields what to call after each of them.

@@ -6,9 +6,9 @@ which is all that it reads, for a quarter of the FFT.
 
 from collections.abc import Callable
 
+from chordtool.extract.audio.changes import ChordChange
 from chordtool.extract.audio.plugin import CHORDINO, Plugin
 from chordtool.extract.audio.signal import FRAME, RATE, Signal, frames_of
-from chordtool.extract.audio.spans import Change
 from chordtool.harmony.labels import chord_label, parse_label
 
 _HOP = 512
@@ -18,9 +18,9 @@ _PIECE_FRAMES = 20 * 60 * RATE // _HOP
 _OVERLAP_FRAMES = 30 * RATE // _HOP
 
 
-def hear(signal: Signal) -> Callable[[], list[Change]]:
+def feed_plugin(signal: Signal) -> Callable[[], list[ChordChange]]:
     """Feeds the plugin. Most of its work is left to the function returned."""
-    changes: list[Change] = []
+    changes: list[ChordChange] = []
     piece, following = _Piece(0), None
     for frames in frames_of((block * _GAIN for block in signal), _HOP):
         if following is None and piece.plugin.frames >= _PIECE_FRAMES:
@@ -39,7 +39,7 @@ class _Piece:
         self.first = first  # frame of the whole signal
         self.plugin = Plugin(CHORDINO, RATE, FRAME, _HOP)
 
-    def appended_to(self, earlier: list[Change]) -> list[Change]:
+    def appended_to(self, earlier: list[ChordChange]) -> list[ChordChange]:
         """This piece takes over in the middle of its overlap with the one before."""
         if not self.plugin.frames:
             return earlier

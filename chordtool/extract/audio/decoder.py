@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from chordtool.extract.audio.changes import ChordChange, spans_of
 from chordtool.extract.audio.chroma import FRAME_SECONDS
 from chordtool.extract.audio.network import STRIDE, features_of, forward
 from chordtool.extract.audio.repeats import find_repeats, pooled
-from chordtool.extract.audio.spans import Change, spans_of
 from chordtool.extract.audio.vocabulary import LABELS, NO_CHORD, QUALITY_OF, TRIAD_OF
 from chordtool.jit import kernel
 from chordtool.song import Span
@@ -42,7 +42,7 @@ def chords_of(chroma: np.ndarray, weights: Mapping[str, np.ndarray] | None = Non
     return spans_of(changes_of(chroma, weights), len(chroma) * FRAME_SECONDS)
 
 
-def changes_of(chroma: ArrayLike, weights: Mapping[str, np.ndarray] | None = None) -> list[Change]:
+def changes_of(chroma: ArrayLike, weights: Mapping[str, np.ndarray] | None = None) -> list[ChordChange]:
     chroma = np.asarray(chroma, np.float32)
     if len(chroma) < _FEWEST_FRAMES:
         return []

@@ -8,8 +8,8 @@ from typing import Any, BinaryIO
 import av
 import numpy as np
 
+from chordtool import heartbeat
 from chordtool.errors import InputError, NotMusicError
-from chordtool.extract import pulse
 from chordtool.extract.audio import headers
 from chordtool.limits import MAX_SECONDS
 
@@ -81,7 +81,7 @@ class Recording:
             for batch in _batches(frames):
                 self.seconds += batch.samples / rate
                 self._check_limit(self.seconds)
-                pulse.beat(self.seconds)
+                heartbeat.send(self.seconds)
                 yield rate, self._finite(_samples(batch), rate)
         fault = self._fault()
         if fault:

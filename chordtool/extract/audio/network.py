@@ -63,7 +63,9 @@ def forward(
     trunk = _dense(grouped.mean(2), weights["down"])
     for index, dilation in enumerate(DILATIONS):
         if index % 2 == 0:
-            trunk = trunk + _from_each_root(_dense(trunk, weights[f"tell{index}"]), weights[f"hear{index}"])
+            trunk = trunk + _from_each_root(
+                _dense(trunk, weights[f"narrow{index}"]), weights[f"across{index}"]
+            )
         trunk = trunk + _dense(layer(f"time{index}", trunk, dilation), weights[f"mix{index}"])
     head = layer("head", (grouped + _dense(trunk, weights["up"])[:, :, None]).reshape(fine.shape))
     chords = _dense(head, weights["chords"]) + weights["chords_bias"]

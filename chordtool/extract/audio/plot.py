@@ -3,7 +3,7 @@
 import math
 import os
 import warnings
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -19,8 +19,8 @@ _WIDTH_INCHES = 14
 _FROM_A = NOTE_NAMES[9:] + NOTE_NAMES[:9]
 
 
-def draw(song: Song, chroma: np.ndarray, path: str) -> None:
-    """Writes the image in the format that the suffix of `path` names."""
+def draw(song: Song, chroma: np.ndarray, file: IO[bytes]) -> None:
+    """Writes a PNG."""
     seconds = song.chords[-1][1]
     lines = min(math.ceil(seconds / _LINE_SECONDS), _MOST_LINES)
     figure = Figure(figsize=(_WIDTH_INCHES, 0.4 + 3.2 * lines), layout="constrained")
@@ -32,7 +32,7 @@ def draw(song: Song, chroma: np.ndarray, path: str) -> None:
         _draw_chords(axes, song, start, end)
     axes.set_xlabel("seconds")
     with warnings.catch_warnings(action="ignore"):  # about letters of the title that the font lacks
-        figure.savefig(path, dpi=110)
+        figure.savefig(file, format="png", dpi=110)
 
 
 def _draw_chroma(axes: Any, chroma: np.ndarray, start: float, end: float) -> None:

@@ -1,4 +1,4 @@
-"""The one signal that both engines hear: mono, at 11,025 Hz, in phase and loud enough."""
+"""The one signal that both engines analyse: mono, at 11,025 Hz, in phase and loud enough."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 Signal = Iterable[np.ndarray]  # float32 blocks of any length
 
 
-class Heard(NamedTuple, Generic[Result]):
+class Analysis(NamedTuple, Generic[Result]):
     result: Result
     seconds: float
     tags: dict[str, str]
@@ -60,21 +60,21 @@ def _signs(products: np.ndarray) -> np.ndarray:
     return np.where(products[loudest] < _OPPOSED * levels * levels[loudest], -1.0, 1.0)
 
 
-def listen(path: str, analyse: Callable[[Signal], Result]) -> Heard[Result]:
+def analyse_recording(path: str, analyse: Callable[[Signal], Result]) -> Analysis[Result]:
     """`analyse` on the file's signal. The rare file that needs a correction is decoded a second time."""
     with open_recording(path) as recording:
         recording.check_length()
     mixer = _Mixer()
-    heard = _listen_through(mixer, path, analyse)
+    analysis = _analyse_mixed(mixer, path, analyse)
     corrected = mixer.corrected()
-    return heard if corrected is None else _listen_through(corrected, path, analyse)
+    return analysis if corrected is None else _analyse_mixed(corrected, path, analyse)
 
 
-def _listen_through(mixer: _Mixer, path: str, analyse: Callable[[Signal], Result]) -> Heard[Result]:
+def _analyse_mixed(mixer: _Mixer, path: str, analyse: Callable[[Signal], Result]) -> Analysis[Result]:
     with open_recording(path) as recording:
         tags = recording.tags()
         result = analyse(_resampled(recording.blocks(), mixer))
-        return Heard(result, recording.seconds, tags)
+        return Analysis(result, recording.seconds, tags)
 
 
 def _resampled(blocks: Iterable[tuple[int, np.ndarray]], mixer: _Mixer) -> Signal:

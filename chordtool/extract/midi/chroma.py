@@ -37,12 +37,12 @@ def _sum_notes(
         pitch_class, first = notes.pitches[note] % 12, frames.of_notes[note]
         for frame in range(first, min(first + _MOST_FRAMES, count)):
             start = max(times[frame], notes.starts[note])
-            heard = min(times[frame + 1], notes.ends[note]) - start
-            if heard <= 0:
+            sounding = min(times[frame + 1], notes.ends[note]) - start
+            if sounding <= 0:
                 break
-            age = start + heard / 2 - notes.starts[note]
-            chroma[frame, pitch_class] += weights[note] * heard / (1 + DECAY * age)
-            lowest = min(heard, without_bass[frame])
+            age = start + sounding / 2 - notes.starts[note]
+            chroma[frame, pitch_class] += weights[note] * sounding / (1 + DECAY * age)
+            lowest = min(sounding, without_bass[frame])
             without_bass[frame] -= lowest
             bass[frame, pitch_class] += depths[note] * lowest
     return chroma, bass

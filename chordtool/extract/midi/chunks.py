@@ -12,14 +12,14 @@ _LONGEST_WRAPPER = 4096  # RIFF and MacBinary put a few bytes of their own first
 
 
 @dataclass(frozen=True)
-class Layout:
+class Chunks:
     sequential: bool  # Format 2: each track starts when the one before it ends.
     division: int
     promised_tracks: int
     tracks: list[tuple[int, int]]  # Where each one's events start and stop. A cut-off one stops past the end.
 
 
-def find_layout(data: bytes, path: str) -> Layout:
+def find_chunks(data: bytes, path: str) -> Chunks:
     start = data.find(b"MThd", 0, _LONGEST_WRAPPER)
     if start < 0:
         raise InputError(path, "not a MIDI file: it has no MThd header" if data else "the file is empty")
@@ -34,7 +34,7 @@ def find_layout(data: bytes, path: str) -> Layout:
         tracks.append((first, position))
     if not tracks:
         raise InputError(path, "the file has a MIDI header but no track")
-    return Layout(file_format == 2, division, promised, tracks)
+    return Chunks(file_format == 2, division, promised, tracks)
 
 
 def _next_track(data: bytes, position: int) -> int:

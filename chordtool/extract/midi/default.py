@@ -13,7 +13,7 @@ from chordtool.extract.midi.chroma import frame_chroma, note_weights
 from chordtool.extract.midi.frames import OFF_GRID, Frames, cut_frames
 from chordtool.extract.midi.notes import Notes
 from chordtool.extract.midi.piece import Piece
-from chordtool.extract.midi.spans import best_spans
+from chordtool.extract.midi.segmentation import best_spans
 from chordtool.extract.midi.templates import CHORDS, FAMILIES, SCALES, TONES
 from chordtool.harmony.labels import chord_label
 

@@ -80,10 +80,11 @@ def _bass_shares(
     first_totals: np.ndarray,
     frames: int,
 ) -> None:
-    doubt = np.float32(0.1 / frames)  # An opening with hardly any bass says little, whatever its lowest note.
+    # An opening with hardly any bass says little, whatever its lowest note.
+    least_opening = np.float32(0.1 / frames)
     for span in range(len(shares)):
         throughout = sums[span] / totals[span]
-        at_first = firsts[span] / (first_totals[span] + doubt * totals[span])
+        at_first = firsts[span] / (first_totals[span] + least_opening * totals[span])
         shares[span] = throughout + np.float32(OPENING) * (at_first - throughout)
 
 

@@ -74,10 +74,13 @@ def sounding_notes(events: np.ndarray, seconds: np.ndarray, drum_tracks: list[in
     notes = np.empty(np.count_nonzero(events["kind"] == kinds.NOTE_ON), _NOTE)
     notes = notes[: _play(events, seconds, np.argsort(events["tick"], kind="stable"), channels, notes)]
     _end_stuck_notes(notes, min(seconds.max(), MAX_SECONDS))
-    heard = (notes["end"] > notes["start"]) & ~np.isin(notes["part"] // CHANNELS, drum_tracks)
+    sounding = (notes["end"] > notes["start"]) & ~np.isin(notes["part"] // CHANNELS, drum_tracks)
     loudness = notes["velocity"] * (notes["volume"] + _FAINT) / 10_000
     return Notes(
-        *(column[heard] for column in (notes["start"], notes["end"], notes["pitch"], loudness, notes["part"]))
+        *(
+            column[sounding]
+            for column in (notes["start"], notes["end"], notes["pitch"], loudness, notes["part"])
+        )
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from chordtool.errors import InputError
 from chordtool.extract.midi import events as kinds
-from chordtool.extract.midi.chunks import Layout, find_layout
+from chordtool.extract.midi.chunks import Chunks, find_chunks
 from chordtool.extract.midi.clock import Clock, make_clock
 from chordtool.extract.midi.notes import Notes, sounding_notes
 from chordtool.limits import MAX_MIDI_BYTES, MAX_SECONDS
@@ -33,13 +33,13 @@ def read_piece(path: str) -> Piece:
 
 
 def parse_piece(data: bytes, path: str) -> Piece:
-    layout = find_layout(data, path)
+    chunks = find_chunks(data, path)
     events = np.empty(len(data) // 2, kinds.EVENT)
-    tracks = np.array(layout.tracks)
-    events = events[: kinds.decode_tracks(np.frombuffer(data, np.uint8), tracks, layout.sequential, events)]
-    clock = make_clock(events, layout.division, path)
+    tracks = np.array(chunks.tracks)
+    events = events[: kinds.decode_tracks(np.frombuffer(data, np.uint8), tracks, chunks.sequential, events)]
+    clock = make_clock(events, chunks.division, path)
     seconds = clock.seconds(events["tick"] / clock.ticks_per_quarter)
-    struck, damage = seconds[events["kind"] == kinds.NOTE_ON], _damage(events, layout)
+    struck, damage = seconds[events["kind"] == kinds.NOTE_ON], _damage(events, chunks)
     if damage and not len(struck):
         raise InputError(path, damage)
     if struck.max(initial=0) > MAX_SECONDS:
@@ -50,14 +50,14 @@ def parse_piece(data: bytes, path: str) -> Piece:
     return Piece(notes, clock, duration, _title(events, data, len(tracks)), damage)
 
 
-def _damage(events: np.ndarray, layout: Layout) -> str:
+def _damage(events: np.ndarray, chunks: Chunks) -> str:
     broken_at = events["value"][events["kind"] == kinds.TRACK_END]
     if broken_at.any():
         track = np.flatnonzero(broken_at)[0]
-        place = f"track {track + 1} of {layout.promised_tracks} breaks off at byte {broken_at[track]:,}"
+        place = f"track {track + 1} of {chunks.promised_tracks} breaks off at byte {broken_at[track]:,}"
         return f"truncated or damaged: {place}"
-    if len(layout.tracks) < layout.promised_tracks:
-        return f"truncated: the file ends after track {len(layout.tracks)} of {layout.promised_tracks}"
+    if len(chunks.tracks) < chunks.promised_tracks:
+        return f"truncated: the file ends after track {len(chunks.tracks)} of {chunks.promised_tracks}"
     return ""
 
 

@@ -48,7 +48,8 @@ class VersionSearch:
         return Sketches(self.songs)
 
     def search(self, query: Collection, own_row: int | None, top: int, exhaustive: bool) -> list[Match]:
-        ranking = self.ranking(query, own_row, top, exhaustive)
+        lists = self.shortlists(query, own_row, top, exhaustive)
+        ranking = self.judge(query, np.concatenate(lists)).take(np.arange(min(top, sum(map(len, lists)))))
         scores = np.round(np.logaddexp(0, ranking.odds) / np.log(10), 3).tolist()
         expects = self.expects(ranking.odds, own_row)
         matches = []
@@ -68,6 +69,7 @@ class VersionSearch:
         return two_figures((len(self.songs) - (own_row is not None)) * np.exp(-np.logaddexp(0, odds)))
 
     def ranking(self, query: Collection, own_row: int | None, top: int, exhaustive: bool) -> Ranking:
+        """For `evaluate`, which wants a deep order and no odds: songs past the shortlist are not judged."""
         lists = self.shortlists(query, own_row, top, exhaustive)
         ranked = self.judge(query, np.concatenate([rows[:SHORTLIST] for rows in lists]))
         rest = np.concatenate([rows[SHORTLIST:] for rows in lists])

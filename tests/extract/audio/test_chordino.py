@@ -7,9 +7,9 @@ import vamp
 
 from benchmarks.training.billboard import scores
 from chordtool.extract.audio import chordino
+from chordtool.extract.audio.changes import spans_of
 from chordtool.extract.audio.plugin import CHORDINO, plugin_status, resolve_engine
-from chordtool.extract.audio.song import read_audio
-from chordtool.extract.audio.spans import spans_of
+from chordtool.extract.audio.reader import read_audio
 from chordtool.extract.options import ExtractOptions
 from chordtool.harmony.labels import to_harte
 from fixtures.synthesis import SONGS, synthesize, write_samples, write_song

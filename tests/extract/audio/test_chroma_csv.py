@@ -3,8 +3,8 @@ import pytest
 from chordtool.errors import InputError
 from chordtool.extract.audio.chroma import FRAME_SECONDS, chroma_of
 from chordtool.extract.audio.chroma_csv import is_chroma_csv
+from chordtool.extract.audio.reader import read_chroma
 from chordtool.extract.audio.signal import RATE
-from chordtool.extract.audio.song import read_chroma
 from fixtures.synthesis import synthesize
 
 

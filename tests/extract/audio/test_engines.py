@@ -6,9 +6,9 @@ import mir_eval
 import numpy as np
 import pytest
 
-from chordtool.extract.audio.beats import snapped
-from chordtool.extract.audio.song import read_audio
-from chordtool.extract.audio.spans import spans_of
+from chordtool.extract.audio.beats import snapped, track_beats
+from chordtool.extract.audio.changes import spans_of
+from chordtool.extract.audio.reader import read_audio
 from chordtool.extract.options import ExtractOptions
 from fixtures.synthesis import synthesize, write_samples
 
@@ -86,7 +86,8 @@ def test_beats(extract):
 
 
 def test_plot(extract, tmp_path):
-    song = extract(TONES, plot=str(tmp_path / "a.png"), tags={"title": "$\\x{ 音\x1b$"})
+    with open(tmp_path / "a.png", "wb") as plot:
+        song = extract(TONES, plot=plot, tags={"title": "$\\x{ 音\x1b$"})
     assert labels(song) == PROGRESSION
     assert matplotlib.image.imread(tmp_path / "a.png").std() > 0.05
 
@@ -100,3 +101,12 @@ def test_a_change_far_from_any_beat_stays():
 def test_a_change_that_moves_onto_the_very_start_leaves_no_empty_span():
     moved = snapped([(0.186, "N"), (0.23, "C")], np.array([0, 0.5, 1]))
     assert spans_of(moved, 2) == [(0, 2, "C")]
+
+
+@pytest.mark.parametrize("tempo", [84, 121, 150])
+def test_beats_are_librosas(tempo):
+    random = np.random.default_rng(tempo)
+    onsets = random.exponential(0.1, 2000)
+    onsets[np.rint(np.arange(5, 1990, 60 * 11025 / 256 / tempo)).astype(int)] += 1
+    _, expected = librosa.beat.beat_track(onset_envelope=onsets, sr=11025, hop_length=256, trim=False)
+    assert mir_eval.beat.f_measure(expected / 43, track_beats(onsets) / 43) > 0.97

@@ -10,7 +10,7 @@ from chordtool.extract.audio import chroma, decoder
 from chordtool.extract.audio.decoder import chords_of
 from chordtool.extract.audio.plugin import plugin_folders
 from chordtool.extract.audio.repeats import find_repeats
-from chordtool.extract.audio.signal import RATE, listen
+from chordtool.extract.audio.signal import RATE, analyse_recording
 from chordtool.harmony.labels import chord_label, parse_label
 from fixtures.synthesis import SONGS, synthesize, write_samples
 
@@ -33,7 +33,7 @@ def test_chroma_matches_the_plugins(tmp_path, monkeypatch):
     settings = {"parameters": {"rollon": 1}, "process_timestamp_method": vamp.vampyhost.SHIFT_DATA}
     theirs = vamp.collect(samples, 44_100, "nnls-chroma:nnls-chroma", "bothchroma", **settings)["matrix"][1]
     theirs = theirs[:256].reshape(128, 2, 24).mean(axis=1)
-    ours = listen(str(tmp_path / "a.wav"), chroma.chroma_of).result[:128]
+    ours = analyse_recording(str(tmp_path / "a.wav"), chroma.chroma_of).result[:128]
     assert np.corrcoef(ours.ravel(), theirs.ravel())[0, 1] > 0.98
     assert ours.mean() == pytest.approx(theirs.mean(), rel=0.1)
 

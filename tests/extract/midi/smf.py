@@ -3,7 +3,7 @@
 import struct
 
 from chordtool.extract.midi.piece import parse_piece
-from chordtool.extract.midi.song import piece_chords
+from chordtool.extract.midi.reader import piece_chords
 
 QUARTER = 480
 BAR = 4 * QUARTER

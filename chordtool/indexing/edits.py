@@ -1,0 +1,75 @@
+"""Keeps a person's edits when a song's file is read again."""
+
+from chordtool.errors import InputError
+from chordtool.extract.files import is_recording
+from chordtool.harmony.alphabets import ALPHABETS, simplify_song
+from chordtool.song import Song
+from chordtool.store.contents import StoredSong
+from chordtool.store.origins import READ_FIELDS, Origin
+from chordtool.store.source import Checksums, chords_checksum
+
+_TAGS = ("title", "artist")
+_WITH_THE_CHORDS = ("alphabet", "timed", "key")
+_LEAST_SHARE_OF_SAME_MUSIC = 0.5
+
+
+def with_edits(new: StoredSong, old: StoredSong, asked_for: bool) -> tuple[StoredSong, list[InputError]]:
+    """A new reading, with what a person changed in the old song, and a complaint if that costs its chords.
+
+    `asked_for` says that the user wanted new chords, rather than that the file changed.
+    """
+    as_read = old.origin.source and old.origin.source.checksums
+    fields = {**new.song.fields, **_kept_fields(new.song, old.song, as_read)}
+    origin, chords, complaints = new.origin, new.song.chords, []
+    if chords_checksum(chords) != chords_checksum(old.song.chords) and _has_own_chords(
+        old, new.song, asked_for
+    ):
+        chords = old.song.chords
+        fields |= {name: old.song.fields.get(name) for name in _WITH_THE_CHORDS}
+        if asked_for or not _was_read_so(old.song, new.song, as_read):
+            cause = (
+                "its chords were edited" if asked_for else "its music has changed, but its chords were edited"
+            )
+            advice = "so they are kept: to replace them, index it with --reextract --force"
+            complaints.append(InputError(new.song.id, f"{cause}, {advice}"))
+    absent = {name for name in READ_FIELDS - {"tempo"} if fields.get(name) is None}
+    song = Song(new.song.id, chords, {name: value for name, value in fields.items() if name not in absent})
+    own_recipe = origin.own_recipe or song.fields.get("alphabet") != origin.alphabet
+    return StoredSong(song, Origin.of(song, origin.source, origin.state, own_recipe)), complaints
+
+
+def _kept_fields(new: Song, old: Song, as_read: Checksums | None) -> dict[str, object]:
+    """Those that a person added or corrected. A tag that has since changed in the file is the later word."""
+    kept = {name: value for name, value in old.fields.items() if name not in READ_FIELDS}
+    if as_read is None:
+        return kept | {
+            name: old.fields[name] for name in _TAGS if name in old.fields and name not in new.fields
+        }
+    parts = zip(Checksums._fields, as_read, Checksums.of(old), Checksums.of(new), strict=True)
+    for name, before, stored, now in parts:
+        if name != "chords" and stored != before and (now == before or name not in _TAGS):
+            kept[name] = old.fields.get(name)
+    return kept
+
+
+def _has_own_chords(old: StoredSong, new: Song, asked_for: bool) -> bool:
+    """A song from the first release has no record of edits, so it has them if it is the same recording."""
+    source = old.origin.source
+    if source is None or source.checksums:
+        return source is None or old.origin.edited_chords
+    return not asked_for and is_recording(new.id) and _is_same_music(old.song, new)
+
+
+def _is_same_music(old: Song, new: Song) -> bool:
+    if old.trace:
+        return old.trace == new.trace
+    shared = sum(end - start for start, end, _ in set(old.chords) & set(new.chords))
+    return shared > _LEAST_SHARE_OF_SAME_MUSIC * new.chords[-1][1]
+
+
+def _was_read_so(old: Song, new: Song, as_read: Checksums | None) -> bool:
+    """Whether the file still gives the chords that were edited, which may have been simplified since."""
+    if as_read is None:
+        return bool(old.trace) and old.trace == new.trace
+    readings = (new, *(simplify_song(new, alphabet) for alphabet in ALPHABETS))
+    return as_read.chords in (chords_checksum(song.chords) for song in readings)

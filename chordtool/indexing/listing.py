@@ -1,0 +1,92 @@
+"""The files that a rescan covers, each under one name, beside what the store knows of them."""
+
+from collections.abc import Iterable
+
+from chordtool.errors import InputError
+from chordtool.indexing.catalogue import Catalogue
+from chordtool.inputs.walk import File, Folder, is_hidden, walk
+from chordtool.paths import as_prefix, file_status, innermost, resolved
+from chordtool.store.origins import Origin
+
+
+class Listing:
+    """A file in nested folders belongs to the innermost, and one named outright to none."""
+
+    def __init__(self, catalogue: Catalogue, targets: Iterable[File | Folder], update: bool) -> None:
+        self._catalogue = catalogue
+        self.roots: list[str] = []  # the folders that were listed
+        self.files: dict[str, File] = {}
+        self.named: set[str] = set()
+        self.errors: dict[str, InputError] = {}
+        self.songs: dict[str, Origin] = {}  # of all that was listed, or should have been
+        self.duplicates: list[str] = []  # songs of files that have another song under another name
+        for target in targets:
+            if isinstance(target, Folder):
+                self._add_folder(target.path)
+            else:
+                self.files[target.path] = target
+                self.named.add(target.path)
+        self.songs |= catalogue.at(self.named)
+        self._add_unlisted(update)
+        self._merge_names()
+
+    def covers(self, path: str) -> bool:
+        return path in self.files or innermost(self.roots, path) is not None
+
+    def _add_folder(self, given: str) -> None:
+        catalogue = self._catalogue
+        known = [*catalogue.settings.folders, *self.roots]
+        if given not in known:
+            names = catalogue.respellings(resolved(given), known)
+            given = given if given in names or not names else names[0]
+        inner = {path for path in catalogue.settings.folders if path.startswith(as_prefix(given))}
+        for root in sorted({given, *inner}.difference(self.roots)):
+            self.roots.append(root)
+            self.songs |= catalogue.below(root)
+            for found in walk(root):
+                if isinstance(found, InputError):
+                    self.errors[found.path] = found
+                elif (other := self.files.get(found.path)) is None or len(other.folder or found.path) < len(
+                    root
+                ):
+                    self.files[found.path] = found
+
+    def _add_unlisted(self, update: bool) -> None:
+        """Files that were once named outright, and that no walk finds. An update covers them all."""
+        unlisted = {path: self.songs[path] for path in self.songs.keys() - self.files.keys()}
+        if update:
+            origins = self._catalogue.store.origins
+            unlisted |= self._catalogue.where((origins["file_length"] > 0) & (origins["folder_length"] == 0))
+        for path, origin in sorted(unlisted.items()):
+            if path in self.files or not (origin.is_local and origin.source):
+                continue
+            is_passed_over = not origin.source.folder or any(map(is_hidden, path.split("/")))
+            if is_passed_over and (status := file_status(path)):
+                self.files[path] = File.named(path, status)._replace(folder=innermost(self.roots, path))
+                self.songs[path] = origin
+
+    def _merge_names(self) -> None:
+        """Keeps one name for each file: the one that has a song, or else the one without links."""
+
+        def standing(file: File) -> tuple[bool, ...]:
+            origin = self.songs.get(file.path)
+            return bool(origin and origin.is_edited), bool(origin), file.path == file.real
+
+        chosen: dict[str, File] = {}
+        for file in list(self.files.values()):
+            if (other := chosen.setdefault(file.real, file)) is not file:
+                chosen[file.real], spare = (
+                    (file, other) if standing(file) > standing(other) else (other, file)
+                )
+                origin = self.songs.get(spare.path, Origin())
+                if not origin.is_edited:
+                    del self.files[spare.path]
+                    self.duplicates += [spare.path] if origin.is_local else []
+        for file in chosen.values():
+            name = None if file.path in self.songs else self._catalogue.other_name(file)
+            if name and name not in self.songs:  # Or else the file has moved, and left a link behind.
+                self.songs |= self._catalogue.at([name])
+                source = self.songs[name].source
+                self.files[name] = self.files.pop(file.path)._replace(
+                    path=name, folder=source and source.folder
+                )

@@ -1,0 +1,1 @@
+"""A store opened for searching, with a daemon or without."""
