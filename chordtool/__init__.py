@@ -5,7 +5,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # None may be the name of a sub-package or module, such as `extract`, which would take its place.
 __all__ = [

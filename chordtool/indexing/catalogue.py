@@ -54,7 +54,16 @@ class Catalogue:
         """The paths through these folders that lead to a path without links."""
         return respellings(real, {folder: self._resolved(folder) for folder in folders})
 
-    def other_name(self, file: File) -> str | None:
+    def respelled(self, file: File) -> File:
+        """A file that has no song at its path, under the name that the store has or would have for it."""
+        if (name := self._other_name(file)) and (source := self.at([name])[name].source):
+            return file._replace(path=name, folder=source.folder)
+        if not innermost(self.settings.folders, file.path):
+            for name in self.respellings(file.real, self.settings.folders):
+                return file._replace(path=name, folder=file.folder and innermost(self.settings.folders, name))
+        return file
+
+    def _other_name(self, file: File) -> str | None:
         """The id of this very file's song, if that was indexed by another path."""
         inodes, rows = self._by_inode
         if not len(rows):

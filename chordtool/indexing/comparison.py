@@ -64,7 +64,7 @@ class Comparison:
             self._recipes[place] = self._catalogue.recipe(place).changed(self._request.choices)
         return self._recipes[place]
 
-    def _recipe(self, file: File, origin: Origin | None) -> Recipe:
+    def recipe(self, file: File, origin: Origin | None) -> Recipe:
         if origin and origin.source and (origin.own_recipe or not file.folder):
             return Recipe(origin.source.options, origin.alphabet).changed(self._request.choices)
         return self.folder_recipe(file)
@@ -73,12 +73,12 @@ class Comparison:
         origin, failure = self._listing.songs.get(file.path), self._failures.get(file.path)
         if failure:
             is_same = failure.source.version.same_as(file.version)
-            return is_same and self._would_fail_again(failure, file, self._recipe(file, origin))
+            return is_same and self._would_fail_again(failure, file, self.recipe(file, origin))
         if not (origin and origin.source and origin.state == State.TRACKED):
             return False
         if not origin.source.version.same_as(file.version):
             return False
-        recipe = self._recipe(file, origin)
+        recipe = self.recipe(file, origin)
         return origin.alphabet == recipe.alphabet and self._would_read_alike(origin, file, recipe)
 
     def _would_read_alike(self, origin: Origin, file: File, recipe: Recipe) -> bool:
@@ -121,7 +121,7 @@ class Comparison:
             path if path in self._known and path not in self._vacated else None
         )
         origin = self._known[previous] if previous else None
-        recipe = self._recipe(file, origin)
+        recipe = self.recipe(file, origin)
         verdict = Verdict(file, recipe, previous)
         if source is None:
             return verdict._replace(must_read=True)

@@ -71,5 +71,10 @@ def _was_read_so(old: Song, new: Song, as_read: Checksums | None) -> bool:
     """Whether the file still gives the chords that were edited, which may have been simplified since."""
     if as_read is None:
         return bool(old.trace) and old.trace == new.trace
-    readings = (new, *(simplify_song(new, alphabet) for alphabet in ALPHABETS))
-    return as_read.chords in (chords_checksum(song.chords) for song in readings)
+    return as_read.chords in chord_checksums(new)
+
+
+def chord_checksums(song: Song) -> list[int]:
+    """Of its chords as they are, and in each alphabet."""
+    versions = song, *(simplify_song(song, alphabet) for alphabet in ALPHABETS)
+    return [chords_checksum(version.chords) for version in versions]

@@ -39,7 +39,7 @@ class Importer:
         self._is_first = not len(catalogue.store.songs)
         self._has_paths = bool(len(catalogue.store.songs.rows_starting("/")))
         self._recipes: dict[str | None, Recipe] = {}  # of the folders that are new to the store
-        self._names: dict[str, Source] = {}  # by real path, for files that came by a link
+        self._names: dict[str, tuple[str, str | None]] = {}  # each file's id and folder, by its resolved path
 
     def song_steps(self, songs: Iterable[Song]) -> Iterator[Step]:
         for song in songs:
@@ -113,15 +113,12 @@ class Importer:
 
     def _under_one_name(self, source: Source) -> Source:
         """With the path by which the file is already known, if there is one."""
-        real = resolved(source.path)
-        if real in self._names:
-            return source._replace(path=self._names[real].path, folder=self._names[real].folder)
-        file = File(source.path, source.folder, source.version, real)
-        name = self._catalogue.other_name(file) if self._catalogue.row(source.path) is None else None
-        if name and (known := self._catalogue.at([name])[name].source):
-            source = source._replace(path=name, folder=known.folder)
-        self._names[real] = source
-        return source
+        file = File(source.path, source.folder, source.version, resolved(source.path))
+        if file.real not in self._names:
+            known = self._catalogue.respelled(file) if self._catalogue.row(file.path) is None else file
+            self._names[file.real] = known.path, known.folder
+        path, folder = self._names[file.real]
+        return source._replace(path=path, folder=folder)
 
     def _remember_folder(self, source: Source, alphabet: str | None, step: Step) -> None:
         """A new folder is read as its songs were. A stream never changes how a known one is read."""

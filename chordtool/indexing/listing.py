@@ -83,10 +83,10 @@ class Listing:
                     del self.files[spare.path]
                     self.duplicates += [spare.path] if origin.is_local else []
         for file in chosen.values():
-            name = None if file.path in self.songs else self._catalogue.other_name(file)
-            if name and name not in self.songs:  # Or else the file has moved, and left a link behind.
-                self.songs |= self._catalogue.at([name])
-                source = self.songs[name].source
-                self.files[name] = self.files.pop(file.path)._replace(
-                    path=name, folder=source and source.folder
-                )
+            known = file if file.path in self.songs else self._catalogue.respelled(file)
+            # If the other name was covered and not listed, the file has moved and left a link behind.
+            if known.path != file.path and not self.covers(known.path):
+                self.songs |= self._catalogue.at([known.path])
+                self.files[known.path] = known
+                del self.files[file.path]
+                self.named |= {known.path} if file.path in self.named else set()

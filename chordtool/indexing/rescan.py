@@ -1,5 +1,6 @@
 """Plans the steps that bring a store into line with files and folders."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -8,7 +9,7 @@ from itertools import chain
 from chordtool.errors import InputError, NotMusicError
 from chordtool.indexing.catalogue import Catalogue
 from chordtool.indexing.comparison import Comparison, Verdict, are_alike
-from chordtool.indexing.edits import with_edits
+from chordtool.indexing.edits import chord_checksums, with_edits
 from chordtool.indexing.listing import Listing
 from chordtool.indexing.losses import HeldLoss, Losses
 from chordtool.indexing.moves import has_left
@@ -21,7 +22,7 @@ from chordtool.song import Song
 from chordtool.store.contents import StoreBuilder, StoredSong
 from chordtool.store.origins import Origin, State
 from chordtool.store.settings import Failure, Recipe
-from chordtool.store.source import Source, chords_checksum, simplified, source_of, with_source, without_source
+from chordtool.store.source import Source, simplified, source_of, with_source, without_source
 
 
 class Rescan:
@@ -46,14 +47,11 @@ class Rescan:
             path: origin for path, origin in listing.songs.items() if origin.is_local and path not in seen
         }
         # A file that was both renamed and retagged is known only by the chords that it gives.
-        self._edited_and_gone = {
-            origin.source.checksums.chords: path
-            for path, origin in self._gone.items()
-            if origin.is_edited
-            and origin.source
-            and origin.source.checksums
-            and not innermost(listing.errors, path)
-        }
+        self._edited_and_gone: dict[int, list[str]] = defaultdict(list)
+        for path, origin in self._gone.items():
+            checksums = origin.source and origin.source.checksums
+            if origin.is_edited and checksums and not innermost(listing.errors, path):
+                self._edited_and_gone[checksums.chords].append(path)
         self.held: list[HeldLoss] = []  # known after the last step
 
     def reached(self) -> set[str]:
@@ -167,10 +165,12 @@ class Rescan:
 
     def _song_step(self, reading: Song, verdict: Verdict) -> Step:
         """Stores what reading a file gave, with the edits of the song that it replaces."""
-        new = self._tracked(simplified(reading, verdict.recipe.alphabet), verdict)
-        step, previous = Step(self._listed(verdict), songs=[new]), verdict.previous
-        if not previous and (previous := self._edited_predecessor(reading, new.song)):
+        step, previous = Step(self._listed(verdict)), verdict.previous
+        if not previous and (previous := self._edited_predecessor(reading)):
             step.changes, step.removed = [Change("move", reading.id, previous)], [previous]
+            alphabet = self._comparison.recipe(verdict.file, self._gone.pop(previous)).alphabet
+            verdict = verdict._replace(recipe=verdict.recipe._replace(alphabet=alphabet))
+        step.songs = [new := self._tracked(simplified(reading, verdict.recipe.alphabet), verdict)]
         if previous and not self._request.force and (old := self._catalogue.song(previous)):
             is_same_content = bool(verdict.source and not verdict.copy_of)
             merged, step.complaints = with_edits(new, old, asked_for=is_same_content)
@@ -178,11 +178,10 @@ class Rescan:
         self._clear_failure(reading.id, step)
         return step
 
-    def _edited_predecessor(self, *readings: Song) -> str | None:
-        for song in readings if self._edited_and_gone else ():
-            if path := self._edited_and_gone.pop(chords_checksum(song.chords), None):
-                del self._gone[path]
-                return path
+    def _edited_predecessor(self, reading: Song) -> str | None:
+        for checksum in chord_checksums(reading) if self._edited_and_gone else ():
+            if paths := self._edited_and_gone.get(checksum):
+                return paths.pop(0)
         return None
 
     def _tracked(self, song: Song, verdict: Verdict) -> StoredSong:

@@ -116,12 +116,12 @@ def test_a_file_that_differs_is_left_and_named_unless_forced(tmp_path, chordtool
 def test_running_again_does_not_read_its_own_output(tmp_path, chordtool, out, by_glob):
     (tmp_path / "song.cho").write_text("[C]One [G]two\n")
     (tmp_path / "song.txt").write_text("0\t1\tG\n")
-    for kind in ("lab", "jams", "lab", "jams"):
+    # Naming the output folder with another format is a way to convert its files, so that is left out.
+    kinds = ["lab"] if by_glob and out != "." else ["lab", "jams"]
+    for kind in kinds * 3:
         inputs = sorted(tmp_path.iterdir()) if by_glob else [tmp_path]
         chordtool("extract", *inputs, f"--format={kind}", f"--out={tmp_path / out}")
-    written = [
-        os.path.normpath(f"{out}/song{middle}.{kind}") for middle in ("", ".txt") for kind in ("lab", "jams")
-    ]
+    written = [os.path.normpath(f"{out}/song{middle}.{kind}") for middle in ("", ".txt") for kind in kinds]
     assert files_in(tmp_path) == sorted(["song.cho", "song.txt", *written])
 
 

@@ -99,7 +99,7 @@ class User:
     def swap(self):
         self.update()
         first, second, spare = self.a_file(), self.a_file(), self.a_name()
-        if first != second:
+        if first.read_bytes() != second.read_bytes():
             for old, new in ((first, spare), (second, first), (spare, second)):
                 self.rename(old, new)
         self.update()
