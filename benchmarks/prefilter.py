@@ -10,7 +10,7 @@ import time
 import numpy as np
 
 from benchmarks.common import recombined_songs
-from benchmarks.lakh import lakh
+from benchmarks.corpus import lakh
 from chordtool.collection import Collection
 from chordtool.search.versions.ranking import VersionSearch
 

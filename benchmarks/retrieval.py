@@ -7,7 +7,9 @@ import av
 import numpy as np
 
 from benchmarks.common import DATA, ace_identities, ace_songs, print_table
-from benchmarks.lakh import in_fitted_half, lakh, recordings
+from benchmarks.corpus import chordino_labels as recordings
+from benchmarks.corpus import in_design_half as in_fitted_half
+from benchmarks.corpus import lakh
 from chordtool.collection import Collection
 from chordtool.experiments.evaluation import evaluate
 from chordtool.extract.files import extract_file

@@ -4,14 +4,13 @@ import csv
 import zlib
 from dataclasses import dataclass
 
-import h5py
 import mir_eval
 import numpy as np
 
 from benchmarks.common import DATA
+from benchmarks.corpus import billboard_chroma
 
 FOLDER = DATA / "billboard"
-_STORED_SCALE = 50
 _HELD_OUT_ONE_IN = 10
 
 
@@ -23,12 +22,13 @@ class Annotated:
 
 def load(part):
     """The songs of `fit` or `held-out`, which make up the `train` split, or of `test`."""
-    with open(FOLDER / "songs.tsv", encoding="utf-8") as table, h5py.File(FOLDER / "chroma.h5") as chroma:
-        return [
-            Annotated(chroma[row["id"]][:].astype(np.float32) / _STORED_SCALE, _truth(row["id"]))
-            for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
-            if _part_of(row) == part
-        ]
+    ids = (row["id"] for row in song_table() if _part_of(row) == part)
+    return [Annotated(billboard_chroma(song_id), _truth(song_id)) for song_id in ids]
+
+
+def song_table():
+    with open(FOLDER / "songs.tsv", encoding="utf-8") as table:
+        return list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def _part_of(row):

@@ -11,7 +11,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.common import ace_identities, ace_songs
-from benchmarks.lakh import in_fitted_half, lakh, recordings
+from benchmarks.corpus import chordino_labels as recordings
+from benchmarks.corpus import in_design_half as in_fitted_half
+from benchmarks.corpus import lakh
 from chordtool.collection import Collection
 from chordtool.harmony.labels import chord_label, parse_label
 from chordtool.ragged import Ragged

@@ -29,6 +29,10 @@ class Catalogue:
         row = self.row(song_id)
         return None if row is None else self.store.stored(row)
 
+    def has_trace(self, song_id: str) -> bool:
+        row = self.row(song_id)
+        return row is not None and bool(self.store.songs.traces.lengths[row])
+
     def at(self, ids: Iterable[str]) -> dict[str, Origin]:
         return self._origins([row for song_id in ids if (row := self.row(song_id)) is not None])
 

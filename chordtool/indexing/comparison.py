@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chordtool.extract.files import is_recording, options_that_matter
+from chordtool.extract.files import is_recording, kind_of, options_that_matter
 from chordtool.extract.options import ExtractOptions
 from chordtool.indexing.catalogue import Catalogue
 from chordtool.indexing.listing import Listing
@@ -29,6 +29,7 @@ class Verdict(NamedTuple):
     copy_of: str | None = None  # an unedited song with this content
     failure: Failure | None = None  # that this content gave before
     must_read: bool = False
+    trace_only: bool = False  # The reading is for its trace, and the song is otherwise left alone.
 
 
 class Comparison:
@@ -45,6 +46,8 @@ class Comparison:
         self._known = catalogue.where(np.isin(catalogue.store.origins["size"], sizes)) | {
             file.path: listing.songs[file.path] for file in changed if file.path in listing.songs
         }
+        for path in listing.own_songs:
+            self._known.pop(path, None)
         sources = self._identify(changed, progress)
         arrivals = {path: source for path, source in sources.items() if not self._has_content(path, source)}
         self.moves = find_moves(arrivals, self._known, listing, catalogue, losses)  # new path: old path
@@ -79,7 +82,15 @@ class Comparison:
         if not origin.source.version.same_as(file.version):
             return False
         recipe = self.recipe(file, origin)
+        if self._lacks_trace(file.path, origin):
+            return False
         return origin.alphabet == recipe.alphabet and self._would_read_alike(origin, file, recipe)
+
+    def _lacks_trace(self, song_id: str, origin: Origin) -> bool:
+        """Whether it is a recording, chroma or MIDI that was read by the first release, which made none."""
+        if not origin.source or origin.source.checksums or not (origin.engine or kind_of(song_id) == "midi"):
+            return False
+        return not self._catalogue.has_trace(song_id)
 
     def _would_read_alike(self, origin: Origin, file: File, recipe: Recipe) -> bool:
         """Whether reading a song's content as this file would give that song again, but for its alphabet."""
@@ -127,7 +138,10 @@ class Comparison:
             return verdict._replace(must_read=True)
         if previous and origin and origin.source and self._has_content(previous, source):
             source = source._replace(options=origin.source.options, checksums=origin.source.checksums)
-            return verdict._replace(source=source, must_read=not self._would_read_alike(origin, file, recipe))
+            if not self._would_read_alike(origin, file, recipe):
+                return verdict._replace(source=source, must_read=True)
+            trace_only = origin.alphabet == recipe.alphabet and self._lacks_trace(previous, origin)
+            return verdict._replace(source=source, must_read=trace_only, trace_only=trace_only)
         source = source._replace(options=recipe.options)
         for original in self._originals[content_of(source)].values():
             if self._would_read_alike(self._known[original], file, recipe):

@@ -1,5 +1,7 @@
 """Keeps a person's edits when a song's file is read again."""
 
+from operator import ne
+
 from chordtool.errors import InputError
 from chordtool.extract.files import is_recording
 from chordtool.harmony.alphabets import ALPHABETS, simplify_song
@@ -11,12 +13,16 @@ from chordtool.store.source import Checksums, chords_checksum
 _TAGS = ("title", "artist")
 _WITH_THE_CHORDS = ("alphabet", "timed", "key")
 _LEAST_SHARE_OF_SAME_MUSIC = 0.5
+_MOST_SHARE_ROUNDED = 0.01
 
 
-def with_edits(new: StoredSong, old: StoredSong, asked_for: bool) -> tuple[StoredSong, list[InputError]]:
+def with_edits(
+    new: StoredSong, old: StoredSong, asked_for: bool, overriding: str
+) -> tuple[StoredSong, list[InputError]]:
     """A new reading, with what a person changed in the old song, and a complaint if that costs its chords.
 
     `asked_for` says that the user wanted new chords, rather than that the file changed.
+    `overriding` is the options that would have discarded the edits.
     """
     as_read = old.origin.source and old.origin.source.checksums
     fields = {**new.song.fields, **_kept_fields(new.song, old.song, as_read)}
@@ -30,7 +36,7 @@ def with_edits(new: StoredSong, old: StoredSong, asked_for: bool) -> tuple[Store
             cause = (
                 "its chords were edited" if asked_for else "its music has changed, but its chords were edited"
             )
-            advice = "so they are kept: to replace them, index it with --reextract --force"
+            advice = f"so they are kept: to discard all edits to this song, index it with {overriding}"
             complaints.append(InputError(new.song.id, f"{cause}, {advice}"))
     absent = {name for name in READ_FIELDS - {"tempo"} if fields.get(name) is None}
     song = Song(new.song.id, chords, {name: value for name, value in fields.items() if name not in absent})
@@ -62,15 +68,21 @@ def _has_own_chords(old: StoredSong, new: Song, asked_for: bool) -> bool:
 
 def _is_same_music(old: Song, new: Song) -> bool:
     if old.trace:
-        return old.trace == new.trace
+        return _has_same_trace(old, new)
     shared = sum(end - start for start, end, _ in set(old.chords) & set(new.chords))
-    return shared > _LEAST_SHARE_OF_SAME_MUSIC * new.chords[-1][1]
+    return bool(shared) and shared > _LEAST_SHARE_OF_SAME_MUSIC * new.chords[-1][1]
+
+
+def _has_same_trace(old: Song, new: Song) -> bool:
+    """Another processor's rounding may change a few symbols."""
+    ours, theirs = old.trace, new.trace
+    return len(ours) == len(theirs) and sum(map(ne, ours, theirs)) < _MOST_SHARE_ROUNDED * len(ours)
 
 
 def _was_read_so(old: Song, new: Song, as_read: Checksums | None) -> bool:
     """Whether the file still gives the chords that were edited, which may have been simplified since."""
     if as_read is None:
-        return bool(old.trace) and old.trace == new.trace
+        return _is_same_music(old, new)
     return as_read.chords in chord_checksums(new)
 
 

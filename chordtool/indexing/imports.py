@@ -19,7 +19,7 @@ from chordtool.inputs.walk import File
 from chordtool.paths import file_status, innermost, os_path, resolved
 from chordtool.song import Song
 from chordtool.store.contents import Store, StoredSong
-from chordtool.store.origins import Origin, Origins, State
+from chordtool.store.origins import READ_FIELDS, Origin, Origins, State
 from chordtool.store.settings import Recipe
 from chordtool.store.source import (
     Checksums,
@@ -105,9 +105,9 @@ class Importer:
         # What `extract` writes has never seen the stored song's edits, so it does not undo them.
         is_reading = claim and claim.checksums and not is_marked and not origin.edited_chords
         if is_reading and old and old.origin.is_edited and not self._request.force:
-            if origin.edited_fields:  # Its own fields are the later word.
-                old = old._replace(song=replace(old.song, fields=song.fields))
-            merged, step.complaints = with_edits(step.songs[0], old, asked_for=True)
+            added = {name: value for name, value in song.fields.items() if name not in READ_FIELDS}
+            old = old._replace(song=replace(old.song, fields={**old.song.fields, **added}))
+            merged, step.complaints = with_edits(step.songs[0], old, True, "--force")
             step.songs = [merged]
         return step
 

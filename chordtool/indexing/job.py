@@ -95,7 +95,7 @@ class IndexJob:
         if engine and is_new and writer.engine:
             _check_reach(catalogue, rescan, engine)
         # On a cluster it is the workers that need the plugin.
-        if (is_new or any(map(is_recording, rescan.to_read))) and not (engine and request.scheduler):
+        if (is_new or rescan.needs_engine()) and not (engine and request.scheduler):
             engine = resolve_engine(engine or "auto")
         if engine and engine != writer.engine:
             writer.use_engine(engine, on_purpose=request.reextract)
@@ -131,7 +131,7 @@ class IndexJob:
         return ChordtoolError(
             "nothing was removed, since a drive that is away or a failed copy looks just like this:",
             *(
-                f"{loss}. If they are gone for good, run: {shlex.join(command + paths)}"
+                f"{loss}. If that is for good, run: {shlex.join(command + paths)}"
                 for loss, paths in self._held
             ),
         )

@@ -1,12 +1,14 @@
 """The files that a rescan covers, each under one name, beside what the store knows of them."""
 
 from collections.abc import Iterable
+from os.path import basename
 
 from chordtool.errors import InputError
 from chordtool.indexing.catalogue import Catalogue
 from chordtool.inputs.walk import File, Folder, is_hidden, walk
 from chordtool.paths import as_prefix, file_status, innermost, resolved
 from chordtool.store.origins import Origin
+from chordtool.store.source import Checksums
 
 
 class Listing:
@@ -28,6 +30,9 @@ class Listing:
                 self.named.add(target.path)
         self.songs |= catalogue.at(self.named)
         self._add_unlisted(update)
+        self.own_songs = self._find_own_songs()  # that claim a file which is not theirs
+        for path in self.own_songs:
+            del self.songs[path]
         self._merge_names()
 
     def covers(self, path: str) -> bool:
@@ -65,6 +70,27 @@ class Listing:
                 self.files[path] = File.named(path, status)._replace(folder=innermost(self.roots, path))
                 self.songs[path] = origin
 
+    def _find_own_songs(self) -> list[str]:
+        """Format 1 kept the source of a record whose id was changed. Renaming a file changes its `ctime`."""
+        unlisted = {
+            path: origin.source.version
+            for path in self.songs.keys() - self.files.keys()
+            if (origin := self.songs[path]).source and not origin.source.checksums
+        }
+        names = {file.version: basename(path) for path, file in self.files.items()} if unlisted else {}
+        renamed = (
+            path for path, version in unlisted.items() if names.get(version) not in (None, basename(path))
+        )
+        return sorted(path for path in renamed if not file_status(path))
+
+    def _has_edits(self, path: str, twin: str) -> bool:
+        """A song of format 1 has no record of edits, so it has them if it differs from its twin."""
+        origin = self.songs.get(path, Origin())
+        if origin.is_edited or not origin.source or origin.source.checksums:
+            return origin.is_edited
+        songs = filter(None, map(self._catalogue.song, (path, twin)))
+        return len({Checksums.of(stored.song) for stored in songs}) > 1
+
     def _merge_names(self) -> None:
         """Keeps one name for each file: the one that has a song, or else the one without links."""
 
@@ -78,10 +104,9 @@ class Listing:
                 chosen[file.real], spare = (
                     (file, other) if standing(file) > standing(other) else (other, file)
                 )
-                origin = self.songs.get(spare.path, Origin())
-                if not origin.is_edited:
+                if not self._has_edits(spare.path, chosen[file.real].path):
                     del self.files[spare.path]
-                    self.duplicates += [spare.path] if origin.is_local else []
+                    self.duplicates += [spare.path] if self.songs.get(spare.path, Origin()).is_local else []
         for file in chosen.values():
             known = file if file.path in self.songs else self._catalogue.respelled(file)
             # If the other name was covered and not listed, the file has moved and left a link behind.

@@ -72,7 +72,7 @@ class Losses:
         for root in (*self._listing.roots, ""):
             missing, held = count_below(lost, root), count_below(songs, root)
             if missing > max(_FEW_SONGS, _USUAL_SHARE * held) or 1 < held == count_below(broken, root):
-                found[root] = f"{root or 'the library'} has lost {missing:,} of its {held:,} songs"
+                found[root] = f"{root or 'the store'} has lost {missing:,} of its {held:,} songs"
         by_folder = [text for root, text in found.items() if root]
         if by_folder and (others := sum(not innermost(found, path) for path in lost)):
             by_folder.append(f"the files of {_songs(others)} elsewhere are gone")

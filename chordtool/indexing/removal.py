@@ -9,7 +9,7 @@ from chordtool.indexing.catalogue import Catalogue
 from chordtool.indexing.plan import Change, Step
 from chordtool.inputs.entries import STANDARD_INPUT, entries_of, piped_lines, standard_input
 from chordtool.inputs.reading import holds_songs, songs_in
-from chordtool.paths import absolute, id_of, innermost, is_same_file, resolved
+from chordtool.paths import absolute, id_of, innermost, is_same_file, os_path, resolved
 
 
 def removal_step(catalogue: Catalogue, store_path: str, names: Sequence[str], null: bool) -> Step:
@@ -64,7 +64,8 @@ class _Removal:
         yield from (real, *self._catalogue.respellings(real, self._catalogue.settings.folders))
 
     def _take_song(self, song_id: str) -> None:
-        if not self._take_id(song_id):
+        names = self._spellings(os_path(song_id)) if song_id.startswith("/") and "\0" not in song_id else ()
+        if not (self._take_id(song_id) or any(map(self._take_id, names))):
             self._complain(InputError(song_id, "is not in the store"))
 
     def _take_id(self, song_id: str) -> bool:

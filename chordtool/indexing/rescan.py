@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import chain
 
 from chordtool.errors import InputError, NotMusicError
+from chordtool.extract.files import is_recording
+from chordtool.extract.options import ExtractOptions
 from chordtool.indexing.catalogue import Catalogue
 from chordtool.indexing.comparison import Comparison, Verdict, are_alike
 from chordtool.indexing.edits import chord_checksums, with_edits
@@ -23,6 +25,8 @@ from chordtool.store.contents import StoreBuilder, StoredSong
 from chordtool.store.origins import Origin, State
 from chordtool.store.settings import Failure, Recipe
 from chordtool.store.source import Source, simplified, source_of, with_source, without_source
+
+_FOR_A_TRACE = ExtractOptions("native")  # Both engines give the same trace, and this one needs no plugin.
 
 
 class Rescan:
@@ -53,6 +57,9 @@ class Rescan:
             if origin.is_edited and checksums and not innermost(listing.errors, path):
                 self._edited_and_gone[checksums.chords].append(path)
         self.held: list[HeldLoss] = []  # known after the last step
+
+    def needs_engine(self) -> bool:
+        return any(is_recording(path) and not verdict.trace_only for path, verdict in self.to_read.items())
 
     def reached(self) -> set[str]:
         """The songs that will be read again or removed."""
@@ -89,6 +96,8 @@ class Rescan:
         """One step for all, since files may have swapped their names."""
         songs, vacated = StoreBuilder(), [*self._comparison.moves.values(), *self.listing.duplicates]
         step = Step([Change("remove", path) for path in self.listing.duplicates], removed=vacated)
+        for own, _ in filter(None, map(self._catalogue.song, self.listing.own_songs)):
+            songs.add(StoredSong(own, Origin.of(own, None, State.NO_FILE)))
         for verdict in self._comparison.verdicts:
             if verdict.source:
                 part = self._without_reading(verdict, verdict.source)
@@ -143,7 +152,12 @@ class Rescan:
         if not verdicts:
             return
         self._progress.found(len(verdicts))
-        tasks = (Extraction(each.file, replace(each.recipe.options, engine=engine)) for each in verdicts)
+        tasks = (
+            Extraction(
+                each.file, _FOR_A_TRACE if each.trace_only else replace(each.recipe.options, engine=engine)
+            )
+            for each in verdicts
+        )
         on_done = None if self._edited_and_gone else lambda outcome: save_early(self._outcome_step(outcome))
         with closing(
             extract_all(tasks, jobs=request.jobs, scheduler=request.scheduler, on_done=on_done)
@@ -157,11 +171,19 @@ class Rescan:
     def _outcome_step(self, outcome: Outcome) -> Step:
         result = outcome.result
         if isinstance(result, Song):
-            return self._song_step(result, self.to_read[result.id])
+            verdict = self.to_read[result.id]
+            return (self._trace_step if verdict.trace_only else self._song_step)(result, verdict)
         if outcome.source is None:
             return Step()
         cause = None if isinstance(result, NotMusicError) else str(result).removeprefix(f"{result.path}: ")
         return self._failure_step(Failure(cause, outcome.source))
+
+    def _trace_step(self, reading: Song, verdict: Verdict) -> Step:
+        old = self._catalogue.song(verdict.previous or "")
+        assert old
+        song = Song(reading.id, old.song.chords, {**old.song.fields, "trace": reading.fields["trace"]})
+        origin = old.origin._replace(source=verdict.source, state=State.TRACKED)
+        return Step(self._listed(verdict), songs=[StoredSong(song, origin)])
 
     def _song_step(self, reading: Song, verdict: Verdict) -> Step:
         """Stores what reading a file gave, with the edits of the song that it replaces."""
@@ -173,7 +195,7 @@ class Rescan:
         step.songs = [new := self._tracked(simplified(reading, verdict.recipe.alphabet), verdict)]
         if previous and not self._request.force and (old := self._catalogue.song(previous)):
             is_same_content = bool(verdict.source and not verdict.copy_of)
-            merged, step.complaints = with_edits(new, old, asked_for=is_same_content)
+            merged, step.complaints = with_edits(new, old, is_same_content, "--reextract --force")
             step.songs = [merged]
         self._clear_failure(reading.id, step)
         return step
@@ -223,7 +245,7 @@ class Rescan:
             [path for path, origin in broken.items() if origin.state == State.TRACKED]
         )
         lost = {} if self.held else dict(sorted((self._gone | broken).items()))
-        spared = {path for path, origin in lost.items() if origin.edited_chords and not self._request.force}
+        spared = {path for path, origin in lost.items() if self._is_spared(origin)}
         step.removed = [path for path in lost if path not in spared]
         step.changes = [Change("remove", path) for path in step.removed]
         step.changes += [Change("forget", folder) for folder in sorted(self._abandoned)]
@@ -232,14 +254,22 @@ class Rescan:
         step.songs = [
             StoredSong(song, origin._replace(state=State.ORPHANED)) for song, origin in filter(None, orphans)
         ]
-        cause = "its file is lost, but its chords were edited, so the song is kept: --remove takes it out"
+        cause = "its file is lost, but its {} were edited, so the song is kept: {} takes it out"
         step.complaints = self._unsettled_errors(lost) + [
-            InputError(song.id, cause) for song, _ in step.songs
+            InputError(
+                song.id,
+                cause.format(*(("chords", "--remove") if origin.edited_chords else ("fields", "--prune"))),
+            )
+            for song, origin in step.songs
         ]
         for path in self._failures.keys() - listing.files.keys():
             if innermost(self._abandoned, path) or (not self.held and listing.covers(path)):
                 step.failures[path] = None
         return step
+
+    def _is_spared(self, origin: Origin) -> bool:
+        """Whether a song outlives its file, which may only have moved or be away."""
+        return not self._request.force and (origin.edited_chords if self._request.prune else origin.is_edited)
 
     def _held_losses(self, broken: list[str]) -> list[HeldLoss]:
         gone = [path for path, origin in self._gone.items() if origin.state == State.TRACKED]

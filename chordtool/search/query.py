@@ -8,7 +8,7 @@ from chordtool.align.scoring import KEYS, PRESETS, Scoring, scoring_from
 from chordtool.errors import InputError, OptionError, UsageError
 from chordtool.harmony.progression import parse_progression
 from chordtool.limits import MAX_QUERY_CHORDS, MAX_QUERY_SECONDS, MAX_TOP
-from chordtool.song import Song
+from chordtool.song import Song, trace_field
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,9 @@ class Query:
     def record(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         if self.song is not None:
-            values["song"] = {"id": self.song.id, "chords": self.song.chords, "timed": self.song.timed}
+            song = self.song
+            trace = {"trace": trace_field(song.trace)} if song.trace else {}
+            values["song"] = {"id": song.id, "chords": song.chords, "timed": song.timed, **trace}
         if self.scoring is not None:
             values["scoring"] = asdict(self.scoring)
         return {key: value for key, value in values.items() if value is not None}

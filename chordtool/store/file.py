@@ -132,7 +132,8 @@ def _opened(path: str) -> Iterator[tuple[h5py.File, Stamp]]:
 def _read_checked(dataset: h5py.Dataset, keep: bool) -> np.ndarray:
     if keep:
         values = np.empty(dataset.shape, dataset.dtype)
-        dataset.read_direct(values)
+        if len(values):  # h5py 3.11 cannot read nothing.
+            dataset.read_direct(values)
         checksum = zlib.crc32(values.data)
     else:
         values, checksum = np.empty(0, dataset.dtype), 0

@@ -102,6 +102,29 @@ def test_edited_chords_outlive_their_file_and_find_it_again(library, tmp_path):
     assert library.labels() == {"001.lab": "C:maj7", "back.lab": "D:min"}
 
 
+def test_added_fields_outlive_their_file_until_a_prune(library, tmp_path):
+    library.fill(3)
+    library.index(library.root)
+    for name in ("000.lab", "001.lab"):
+        library.edit(name, rating=5)
+        (library.root / name).rename(tmp_path / name)
+    library.index()
+    assert all("--prune" in cause for cause in causes(library)) and len(library.skipped) == 2
+    (tmp_path / "000.lab").rename(library.root / "back.lab")
+    library.index(prune=True)
+    ratings = {name: song.fields.get("rating") for name, song in library.songs().items()}
+    assert ratings == {"back.lab": 5, "002.lab": None}
+
+
+def test_a_field_added_in_a_pipeline_joins_the_stored_ones(library):
+    library.write("a.lab", 1)
+    library.index(library.root)
+    library.edit("a.lab", rating=5, genre="rock", title="Corrected")
+    library.index(song.record() | {"genre": "pop"} for song in api.extract_songs(library.root))
+    fields = library.songs()["a.lab"].fields
+    assert [fields[name] for name in ("rating", "genre", "title")] == [5, "pop", "Corrected"]
+
+
 def test_simplifying_one_song_changes_one_song(library):
     library.fill(2)
     library.index(library.root)

@@ -4,7 +4,7 @@ A quarter of the plugin's usual rate, block and step gives it the same spectrum 
 which is all that it reads, for a quarter of the FFT.
 """
 
-from collections.abc import Callable
+import numpy as np
 
 from chordtool.extract.audio.changes import ChordChange
 from chordtool.extract.audio.plugin import CHORDINO, Plugin
@@ -18,20 +18,41 @@ _PIECE_FRAMES = 20 * 60 * RATE // _HOP
 _OVERLAP_FRAMES = 30 * RATE // _HOP
 
 
-def feed_plugin(signal: Signal) -> Callable[[], list[ChordChange]]:
-    """Feeds the plugin. Most of its work is left to the function returned."""
-    changes: list[ChordChange] = []
-    piece, following = _Piece(0), None
-    for frames in frames_of((block * _GAIN for block in signal), _HOP):
-        if following is None and piece.plugin.frames >= _PIECE_FRAMES:
-            following = _Piece(piece.first + piece.plugin.frames)
-        piece.plugin.feed(frames)
-        if following is not None:
-            following.plugin.feed(frames)
-            if following.plugin.frames >= _OVERLAP_FRAMES:
-                changes = piece.appended_to(changes)
-                piece, following = following, None
-    return lambda: piece.appended_to(changes)
+class Chordino:
+    """One run of the plugin over one signal."""
+
+    def __init__(self) -> None:
+        self._earlier: list[ChordChange] = []
+        self._piece = _Piece(0)
+        self._following: _Piece | None = None
+
+    def fed(self, signal: Signal) -> Signal:
+        """Feeds the plugin, and passes the signal on, so that one decoding serves a second analysis."""
+        read: list[np.ndarray] = []
+
+        def amplified() -> Signal:
+            for block in signal:
+                read.append(block)
+                yield block * _GAIN
+
+        for frames in frames_of(amplified(), _HOP):
+            self._feed(frames)
+            yield from read
+            read.clear()
+
+    def changes(self) -> list[ChordChange]:
+        """Once the signal has ended. Most of the plugin's work is done here."""
+        return self._piece.appended_to(self._earlier)
+
+    def _feed(self, frames: np.ndarray) -> None:
+        if self._following is None and self._piece.plugin.frames >= _PIECE_FRAMES:
+            self._following = _Piece(self._piece.first + self._piece.plugin.frames)
+        self._piece.plugin.feed(frames)
+        if self._following is not None:
+            self._following.plugin.feed(frames)
+            if self._following.plugin.frames >= _OVERLAP_FRAMES:
+                self._earlier = self.changes()
+                self._piece, self._following = self._following, None
 
 
 class _Piece:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.fft import rfft
 
 from chordtool.extract.audio.signal import FRAME, RATE, Signal, frames_of
+from chordtool.harmony.traces import STEP_SECONDS
 from chordtool.jit import kernel
 
 HOP = 1024
@@ -26,6 +27,7 @@ _WHITENING_BINS = 19
 _ROLL_ON = 0.01  # This share of the energy, from the lowest frequency up, is taken for rumble.
 _SILENT_MAGNITUDE = 0.5
 _SWEEPS = 6
+_A_TO_C = 3  # semitones
 _TUNING_FRAMES = 20 * 60 * RATE // HOP  # A longer file is tuned, and held in memory, one stretch at a time.
 
 
@@ -41,6 +43,13 @@ def chroma_of(signal: Signal) -> np.ndarray:
     if spectra:
         done.append(_fold(np.concatenate(spectra)))
     return np.concatenate(done)
+
+
+def step_profiles(chroma: np.ndarray) -> np.ndarray:
+    """[steps, 24]: the frames summed over each step of a trace, with both halves from C."""
+    steps = ((np.arange(len(chroma)) + 0.5) * FRAME_SECONDS / STEP_SECONDS).astype(np.int64)
+    sums = np.add.reduceat(chroma, np.flatnonzero(np.diff(steps, prepend=-1)))
+    return np.roll(sums.reshape(-1, 2, 12), -_A_TO_C, axis=2).reshape(-1, 24)
 
 
 def log_spectra(frames: np.ndarray) -> np.ndarray:

@@ -3,18 +3,22 @@
 Each engine and option imports its own libraries, since a worker pays for every import.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import IO, Any
 
 import numpy as np
 
 from chordtool.errors import InputError
-from chordtool.extract.audio import chordino
-from chordtool.extract.audio.changes import spans_of
+from chordtool.extract.audio.changes import ChordChange, spans_of
+from chordtool.extract.audio.chordino import Chordino
+from chordtool.extract.audio.chroma import FRAME_SECONDS, chroma_of, step_profiles
 from chordtool.extract.audio.chroma_csv import COLUMNS, chroma_rows
 from chordtool.extract.audio.plugin import resolve_engine
-from chordtool.extract.audio.signal import analyse_recording
+from chordtool.extract.audio.signal import Signal, analyse_recording
 from chordtool.extract.options import ExtractOptions
-from chordtool.song import Song
+from chordtool.harmony.traces import trace_of
+from chordtool.song import Song, trace_field
 
 _LONGEST_STEP = 1.0  # seconds between two rows of chroma
 
@@ -22,19 +26,9 @@ _LONGEST_STEP = 1.0  # seconds between two rows of chroma
 def read_audio(path: str, options: ExtractOptions, plot: IO[bytes] | None = None) -> Song:
     """A recording's song. `plot` is given a PNG of its chroma and chords."""
     engine = resolve_engine(options.engine)
-    chroma: Any = None
-    if engine == "native" or plot:
-        from chordtool.extract.audio.chroma import chroma_of
-
-        chroma, seconds, tags = analyse_recording(path, chroma_of)
-    if engine == "chordino":
-        finish, seconds, tags = analyse_recording(path, chordino.feed_plugin)
-        changes = finish()
-    else:
-        from chordtool.extract.audio.decoder import changes_of
-
-        changes = changes_of(chroma)
-    fields: dict[str, Any] = {"engine": engine, **tags}
+    (chroma, find_changes), seconds, tags = analyse_recording(path, partial(_analyse, engine))
+    changes = find_changes()
+    fields: dict[str, Any] = {"engine": engine, **tags, "trace": chroma_trace(chroma)}
     if options.beats:
         from chordtool.extract.audio.beats import find_beats, snapped
 
@@ -45,9 +39,6 @@ def read_audio(path: str, options: ExtractOptions, plot: IO[bytes] | None = None
 
 def read_chroma(path: str, plot: IO[bytes] | None = None) -> Song:
     """A CSV file of the NNLS Chroma plugin's `bothchroma`, through the native engine's decoder."""
-    from chordtool.extract.audio.chroma import FRAME_SECONDS
-    from chordtool.extract.audio.decoder import changes_of
-
     rows = np.fromiter(chroma_rows(path), (np.float32, 1 + COLUMNS))
     times = rows[:, 0].astype(np.float64)
     steps = np.diff(times) if len(times) > 1 else np.array([FRAME_SECONDS])
@@ -60,10 +51,34 @@ def read_chroma(path: str, plot: IO[bytes] | None = None) -> Song:
     chroma = np.column_stack(columns)
     if times[0] > _LONGEST_STEP:  # An excerpt, with the times of the whole recording.
         chroma[: int(times[0] / FRAME_SECONDS)] = 0
-    return _drawn(Song(path, spans_of(changes_of(chroma), seconds), {"engine": "native"}), chroma, plot)
+    return _drawn(chroma_song(path, chroma, seconds), chroma, plot)
 
 
-def _drawn(song: Song, chroma: Any, plot: IO[bytes] | None) -> Song:
+def chroma_song(song_id: str, chroma: np.ndarray, seconds: float) -> Song:
+    fields = {"engine": "native", "trace": chroma_trace(chroma)}
+    return Song(song_id, spans_of(_native_changes(chroma), seconds), fields)
+
+
+def chroma_trace(chroma: np.ndarray) -> str:
+    return trace_field(trace_of(step_profiles(chroma)))
+
+
+def _native_changes(chroma: np.ndarray) -> list[ChordChange]:
+    from chordtool.extract.audio.decoder import changes_of
+
+    return changes_of(chroma)
+
+
+def _analyse(engine: str, signal: Signal) -> tuple[np.ndarray, Callable[[], list[ChordChange]]]:
+    """The chroma, and a function that finds the chords. That is not called if the file is decoded again."""
+    if engine == "native":
+        chroma = chroma_of(signal)
+        return chroma, partial(_native_changes, chroma)
+    chordino = Chordino()
+    return chroma_of(chordino.fed(signal)), chordino.changes
+
+
+def _drawn(song: Song, chroma: np.ndarray, plot: IO[bytes] | None) -> Song:
     if plot:
         from chordtool.extract.audio.plot import draw
 

@@ -17,13 +17,17 @@ def note_weights(notes: Notes) -> np.ndarray:
     return notes.loudness**LOUDNESS_POWER * np.exp(-HEIGHT * np.maximum(notes.pitches - 60, 0))
 
 
+def bass_depths(notes: Notes) -> np.ndarray:
+    """From 1 for a note that is surely in the bass to 0 for one far above it."""
+    return 1 / (1 + np.exp((notes.pitches - BASS_TOP) / BASS_FADE))
+
+
 def frame_chroma(
     notes: Notes, frames: Frames, weights: np.ndarray, trust: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Weighted seconds of all notes and of the lowest, each [frames, 12] from C."""
-    depths = 1 / (1 + np.exp((notes.pitches - BASS_TOP) / BASS_FADE))
     rising = np.argsort(notes.pitches, kind="stable")
-    return _sum_notes(notes, frames, weights * trust, depths * trust, rising)
+    return _sum_notes(notes, frames, weights * trust, bass_depths(notes) * trust, rising)
 
 
 @kernel

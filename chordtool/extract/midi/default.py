@@ -1,6 +1,6 @@
-"""The default chord analysis, which listens twice. docs/midi.md describes it.
+"""The default chord analysis, in two passes. docs/midi.md describes it.
 
-The first hearing shows which parts play the harmony, where in the bar this piece changes chord, and which
+The first pass shows which parts play the harmony, where in the bar this piece changes chord, and which
 changes it repeats. The second uses that. Costs and gains are in seconds of perfect fit.
 """
 

@@ -8,8 +8,10 @@ from chordtool.errors import InputError
 from chordtool.extract.midi.default import default_chords
 from chordtool.extract.midi.hanna import hanna_chords
 from chordtool.extract.midi.piece import Piece, read_piece
+from chordtool.extract.midi.profiles import note_profiles
+from chordtool.harmony.traces import trace_of
 from chordtool.limits import MAX_CHORDS
-from chordtool.song import Song, Span
+from chordtool.song import Song, Span, trace_field
 
 _METHODS = {"default": default_chords, "hanna": hanna_chords}
 
@@ -24,8 +26,13 @@ def read_midi(path: str, method: str = "default") -> Song:
         "engine": "midi" if method == "default" else f"midi-{method}",
         "title": piece.title,
         "warning": piece.damage,
+        "trace": midi_trace(piece),
     }
     return Song(os.path.abspath(path), chords, {name: text for name, text in fields.items() if text})
+
+
+def midi_trace(piece: Piece) -> str:
+    return trace_field(trace_of(note_profiles(piece)))
 
 
 def piece_chords(piece: Piece, method: str) -> list[Span]:

@@ -1,0 +1,48 @@
+"""A song's trace: its harmony as one symbol every half second. docs/ranking.md describes the alphabet.
+
+A symbol is 12 times the number of a learned shape, plus the semitones by which the shape is moved up.
+A profile is float32[24]: 12 bass and then 12 treble pitch classes, each from C.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from chordtool.song import TRACE_STEP_MS, TRACE_SYMBOLS
+
+SHAPES_FILE = Path(__file__).with_name("trace_shapes.txt")
+SILENCE = TRACE_SYMBOLS - 1
+SHAPES = SILENCE // 12
+STEP_SECONDS = TRACE_STEP_MS / 1000
+_HALF_WEIGHTS = np.array([[0.6], [1]], np.float32)  # bass and treble
+
+
+def trace_of(profiles: np.ndarray) -> bytes:
+    """The nearest symbol to each of [steps, 24] profiles, on any scale."""
+    symbols = np.argmax(normalized(profiles) @ symbol_profiles().T, axis=1)
+    return np.where(profiles.any(axis=1), symbols, SILENCE).astype(np.uint8).tobytes()
+
+
+def normalized(profiles: np.ndarray) -> np.ndarray:
+    """Each half centred, scaled to unit length and weighted, so that loudness and noise do not count."""
+    halves = profiles.reshape(-1, 2, 12).astype(np.float32)
+    return unit_length(
+        (unit_length(halves - halves.mean(axis=2, keepdims=True)) * _HALF_WEIGHTS).reshape(-1, 24)
+    )
+
+
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + np.float32(1e-20))[..., None]
+
+
+def in_every_rotation(shapes: np.ndarray) -> np.ndarray:
+    """[12 * shapes, 24]: each shape moved up by 0 to 11 semitones."""
+    halves = shapes.reshape(-1, 2, 12)
+    return np.stack([np.roll(halves, semitones, axis=2) for semitones in range(12)], axis=1).reshape(-1, 24)
+
+
+@cache
+def symbol_profiles() -> np.ndarray:
+    """[252, 24], of unit length: every symbol but silence."""
+    return in_every_rotation(unit_length(np.loadtxt(SHAPES_FILE, np.float32)))
