@@ -2,18 +2,29 @@
 
 import zlib
 from functools import cache
+from pathlib import Path
 
 import h5py
 import numpy as np
 
 from benchmarks.common import DATA
+from benchmarks.recordings import excerpts, recordings
 from chordtool.collection import Collection
 from chordtool.experiments.evaluation import match_classes
 from chordtool.extract.audio.chroma import FRAME_SECONDS
 from chordtool.extract.audio.reader import chroma_song
+from chordtool.extract.options import ExtractOptions
 from chordtool.formats.classes import read_classes
 from chordtool.inputs.reading import read_songs
 
+EXCERPT_CUTS = (
+    (5, False),
+    (10, False),
+    (15, False),
+    (30, False),
+    (15, True),
+    (30, True),
+)  # seconds, by phone
 _STORED_SCALE = 50  # of Billboard's chroma
 
 
@@ -54,3 +65,29 @@ def billboard_recordings():
     chromas = {song_id: billboard_chroma(song_id) for song_id in classes}
     songs = (chroma_song(name, chroma, len(chroma) * FRAME_SECONDS) for name, chroma in chromas.items())
     return Collection.of(songs), np.array(list(classes.values()))
+
+
+@cache
+def recording_songs(engine):
+    """The real recordings. Each is a class of its own, named as its file is."""
+    return _extracted(recordings(), engine), np.array([Path(path).name for path in recordings()])
+
+
+@cache
+def excerpt_songs(engine, seconds, by_phone):
+    chosen = excerpts(seconds, by_phone)
+    return _extracted([each.path for each in chosen], engine), np.array(
+        [Path(each.source).name for each in chosen]
+    )
+
+
+@cache
+def mixed(engine="native"):
+    """The recordings among the Lakh files."""
+    songs, classes = zip(lakh(), recording_songs(engine), strict=True)
+    return Collection.join(songs), np.concatenate(classes)
+
+
+def _extracted(paths, engine):
+    songs = {song.id: song for song in read_songs(paths, ExtractOptions(engine), on_skip=print)}
+    return Collection.of(songs[path] for path in paths)

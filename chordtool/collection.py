@@ -117,6 +117,13 @@ class Collection:
             fields["bars"] = (bars / 1000).tolist()
         return Song(self.id(row), list(zip(starts, ends, labels, strict=True)), fields)
 
+    def bounds_ms(self, rows: np.ndarray) -> np.ndarray:
+        """[2, rows]: where each song's first chord starts and its last one ends; 0 if it has none."""
+        firsts, stops = self.codes.offsets[rows], self.codes.offsets[rows + 1]
+        bounds, filled = np.zeros((2, len(rows)), np.int64), stops > firsts
+        bounds[:, filled] = self.starts.values[firsts[filled]], self.ends.values[stops[filled] - 1]
+        return bounds
+
     def find(self, song_id: str) -> int | None:
         """The row with this id."""
         position = bisect_left(self.id_order, song_id, key=self.id)

@@ -35,10 +35,8 @@ def training_profiles(random):
         [step_profiles(billboard_chroma(song_id)) for song_id in ids],
         [note_profiles(read_piece(str(DATA / "lakh" / "clean_midi" / path))) for path in paths],
     )
-    sounding = (steps[steps.any(axis=1)] for steps in map(np.concatenate, sources))
-    return normalized(
-        np.concatenate([random.choice(steps, STEPS_A_SOURCE, replace=False) for steps in sounding])
-    )
+    sounding = (np.concatenate([normalized(song)[song.any(axis=1)] for song in songs]) for songs in sources)
+    return np.concatenate([random.choice(steps, STEPS_A_SOURCE, replace=False) for steps in sounding])
 
 
 def cluster(profiles, random):

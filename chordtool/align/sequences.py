@@ -12,6 +12,7 @@ from chordtool.jit import kernel
 from chordtool.ragged import Ragged, offsets_of
 from chordtool.threads import map_ranges
 
+TIMED_STEP_MS = 1000
 _SONGS_A_PIECE = 16_384
 
 
@@ -23,7 +24,7 @@ def changes(collection: Collection, symbol_of_label: np.ndarray, rows: np.ndarra
 def sampled(
     collection: Collection,
     symbol_of_label: np.ndarray,
-    step_ms: int | np.ndarray = 1000,
+    step_ms: int | np.ndarray = TIMED_STEP_MS,
     rows: np.ndarray | None = None,
 ) -> Ragged:
     """The symbol in the middle of each step of time. Each row may have its own step."""
@@ -40,13 +41,14 @@ def change_chords(collection: Collection, symbol_of_label: np.ndarray, row: int)
     return np.column_stack((kept[opens_run], kept[np.roll(opens_run, -1)]))
 
 
-def sample_chords(collection: Collection, symbol_of_label: np.ndarray, row: int, step_ms: int) -> np.ndarray:
-    """As `change_chords`, for `sampled`."""
-    kept = np.flatnonzero(symbol_of_label[collection.codes[row]] >= 0)
-    before, after = (
+def sample_numbers(collection: Collection, symbol_of_label: np.ndarray, row: int, step_ms: int) -> np.ndarray:
+    """Which steps, counted from 0 s, give the symbols of `sampled`."""
+    kept = symbol_of_label[collection.codes[row]] >= 0
+    firsts, stops = (
         _samples_before(times[row][kept], step_ms) for times in (collection.starts, collection.ends)
     )
-    return np.repeat(np.column_stack((kept, kept)), after - before, axis=0)
+    offsets = offsets_of(stops - firsts)
+    return np.arange(offsets[-1]) + np.repeat(firsts - offsets[:-1], stops - firsts)
 
 
 def _as_table(symbol_of_label: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from chordtool.song import TRACE_STEP_MS, TRACE_SYMBOLS
 
@@ -15,21 +16,25 @@ SHAPES_FILE = Path(__file__).with_name("trace_shapes.txt")
 SILENCE = TRACE_SYMBOLS - 1
 SHAPES = SILENCE // 12
 STEP_SECONDS = TRACE_STEP_MS / 1000
-_HALF_WEIGHTS = np.array([[0.6], [1]], np.float32)  # bass and treble
+_HALF_WEIGHTS = np.array([[0.5], [1]], np.float32)  # bass and treble
+# A key, a drone or a room's hum colours every step alike, so most of the mean around a step is taken off.
+_CONTEXT_STEPS, _CONTEXT_SHARE = 15, 0.75
 
 
 def trace_of(profiles: np.ndarray) -> bytes:
-    """The nearest symbol to each of [steps, 24] profiles, on any scale."""
+    """The nearest symbol to each of a song's [steps, 24] profiles, on any scale."""
     symbols = np.argmax(normalized(profiles) @ symbol_profiles().T, axis=1)
     return np.where(profiles.any(axis=1), symbols, SILENCE).astype(np.uint8).tobytes()
 
 
 def normalized(profiles: np.ndarray) -> np.ndarray:
-    """Each half centred, scaled to unit length and weighted, so that loudness and noise do not count."""
+    """A song's profiles at unit length, without their loudness and what they share with their context."""
     halves = profiles.reshape(-1, 2, 12).astype(np.float32)
-    return unit_length(
-        (unit_length(halves - halves.mean(axis=2, keepdims=True)) * _HALF_WEIGHTS).reshape(-1, 24)
-    )
+    halves = unit_length(halves - halves.mean(axis=2, keepdims=True)) * _HALF_WEIGHTS
+    steps = unit_length(halves.reshape(-1, 24))
+    padded = np.pad(steps, ((_CONTEXT_STEPS // 2,) * 2, (0, 0)), "symmetric")
+    context = sliding_window_view(padded, _CONTEXT_STEPS, axis=0).mean(axis=2)
+    return unit_length(steps - _CONTEXT_SHARE * context)
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:

@@ -8,21 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chordtool.align.scores import best_scores
 from chordtool.align.scoring import Scoring
 from chordtool.collection import Collection
 from chordtool.harmony.labels import parse_label
 from chordtool.limits import MAX_QUERY_CHORDS, MAX_QUERY_SECONDS
 from chordtool.progress import Progress
-from chordtool.ragged import Ragged
 from chordtool.search.query import Query
 from chordtool.search.searcher import Searcher
-from chordtool.search.versions.model import Model
+from chordtool.search.versions.model import shipped_models
 from chordtool.search.versions.neighbours import neighbours
-from chordtool.search.versions.steps import SHEET_CHORD_MS, steps
+from chordtool.search.versions.ranking import VersionSearch
+from chordtool.search.versions.views import Comparison, comparisons
 
 DEFAULT_MAX_EXPECT = 0.002
 _PLAIN_HITS = 20
+_ROUGH_SLACK = 1000  # A quick alignment may overstate `expect` by this factor.
 
 Link = tuple[int, int, float]  # two rows, and `expect`
 
@@ -75,28 +75,33 @@ def _links(searcher: Searcher, rows: np.ndarray, max_expect: float) -> Iterator[
     if len(rows) < 2:
         return
     search, songs = searcher.versions, searcher.songs
-    # The more songs there are, the more must align for a link to be significant.
-    least_share = min(0.033 * math.log(len(songs) / max(max_expect, 1e-300)) - 0.18, 0.5)
     near, linked = neighbours(search.sketches, rows), set[tuple[int, int]]()
     for place, row in enumerate(rows.tolist()):
         links = []
         others = np.array([other for other in near[place].tolist() if (other, row) not in linked], np.int64)
         if len(others) and _can_ask(songs, row):
-            others = others[_aligned_shares(songs, row, others, search.model) >= least_share]
-            if len(others):
-                ranking = search.judge(songs.take([row]), others)
-                found = zip(ranking.rows.tolist(), search.expects(ranking.odds, row), strict=True)
-                links = [(row, other, expect) for other, expect in found if expect <= max_expect]
+            judged = search.judge(_promising(search, row, others, max_expect))
+            expects = search.expects(np.array([song.log_odds for song in judged]), row)
+            links = [
+                (row, song.row, expect)
+                for song, expect in zip(judged, expects, strict=True)
+                if expect <= max_expect
+            ]
         linked.update(link[:2] for link in links)
         yield links
 
 
-def _aligned_shares(songs: Collection, row: int, others: np.ndarray, model: Model) -> np.ndarray:
-    """One quick alignment's scores, as shares of the song's own. It spares most pairs the full comparison."""
-    both = np.append(row, others)
-    sequences = steps(songs, SHEET_CHORD_MS, both, timed=songs.timed[both].all())
-    scores = best_scores(Ragged.of([sequences[0]], np.uint16), sequences, model.lenient)[0]
-    return scores[1:] / max(scores[0], 1)
+def _promising(
+    search: VersionSearch, row: int, others: np.ndarray, max_expect: float
+) -> Iterator[tuple[Comparison, np.ndarray]]:
+    """Those of the others that one quick alignment does not rule out, for each view."""
+    for comparison, rows in comparisons(search.songs.take([row]), search.songs, others):
+        panel = search.panel(comparison.view)
+        odds = shipped_models()[comparison.kind].log_odds(
+            panel.rough_leads(comparison.query, rows), panel.made_up_share
+        )
+        if len(kept := rows[np.array(search.expects(odds, row)) <= _ROUGH_SLACK * max_expect]):
+            yield comparison, kept
 
 
 def _plain_links(

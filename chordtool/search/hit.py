@@ -21,6 +21,9 @@ class Hit:
     title: str | None = None
     artist: str | None = None
     alignment: tuple[Column, ...] | None = None  # if the query asked to be shown
+    query_start: float | None = None  # for a song as the query: the seconds in it that matched
+    query_end: float | None = None
+    tempo_ratio: float | None = None  # the song's tempo over the query's
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Hit":

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -12,6 +13,9 @@ from chordtool.collection import Collection
 from chordtool.harmony.labels import chord_label, parse_label
 from chordtool.search.hit import Column, Hit
 
+_MOST_PATH_CELLS = 2**24  # A longer alignment's ends give its slope well enough.
+_SLOPE_STEPS, _SLOPE_TOLERANCE = 30, 0.1
+
 
 @dataclass(frozen=True)
 class Track:
@@ -21,6 +25,27 @@ class Track:
     row: int
     symbols: np.ndarray
     chords: np.ndarray  # (symbols, 2)
+    times: np.ndarray | None = None  # (symbols, 2) milliseconds, where the symbols are steps of time
+
+    @classmethod
+    def sampled(
+        cls, songs: Collection, row: int, symbols: np.ndarray, numbers: np.ndarray, step_ms: int
+    ) -> "Track":
+        """For symbols that are the steps with these numbers. Each has the chord in its middle."""
+        ends = songs.ends[row]
+        chords = np.minimum(np.searchsorted(ends, numbers * step_ms + step_ms // 2, "right"), len(ends) - 1)
+        times = np.clip(np.column_stack((numbers, numbers + 1)) * step_ms, *songs.bounds_ms(np.array([row])))
+        return cls(songs, row, symbols, np.column_stack((chords, chords)), times)
+
+    def seconds(self, symbols: slice) -> tuple[float, float] | tuple[None, None]:
+        """Where those symbols start and end, unless the song is a chord sheet."""
+        first, last = symbols.start, symbols.stop - 1
+        if not self.songs.timed[self.row]:
+            return None, None
+        if self.times is not None:
+            return int(self.times[first, 0]) / 1000, int(self.times[last, 1]) / 1000
+        starts, ends = self.songs.starts[self.row], self.songs.ends[self.row]
+        return int(starts[self.chords[first, 0]]) / 1000, int(ends[self.chords[last, 1]]) / 1000
 
     def labels(self, first_symbol: int, last_symbol: int) -> list[str]:
         """The song's own labels over those symbols, without repeats and silences."""
@@ -49,30 +74,54 @@ class Match:
     def transpose(self) -> int:
         return (self.alignment.transpose + self.key_shift) % 12
 
+    @cached_property
+    def path(self) -> list[tuple[int | None, int | None]]:
+        return path(self.query.symbols, self.song.symbols, self.costs, self.alignment)
+
+    def tempo_ratio(self) -> float | None:
+        """The song's tempo over the query's, by the slope of the alignment. Skipped sections do not count."""
+        if self.query.times is None or self.song.times is None:
+            return None
+        ours, theirs = self.alignment.query, self.alignment.song
+        if (ours.stop - ours.start) * (theirs.stop - theirs.start) > _MOST_PATH_CELLS:
+            pairs = np.array([(ours.start, theirs.start), (ours.stop - 1, theirs.stop - 1)])
+        else:
+            pairs = np.array([pair for pair in self.path if None not in pair])
+        times = np.column_stack((self.query.times[pairs[:, 0], 0], self.song.times[pairs[:, 1], 0]))
+        if not (lag := min(len(pairs) // 2, _SLOPE_STEPS)):
+            return None
+        slopes = np.sort(np.divide(*(times[lag:] - times[:-lag]).T))
+        return round(float(slopes[abs(slopes / slopes[len(slopes) // 2] - 1) < _SLOPE_TOLERANCE].mean()), 2)
+
     def hit(self, rank: int, show: bool) -> Hit:
-        songs, row = self.song.songs, self.song.row
-        first, last = self.alignment.song.start, self.alignment.song.stop - 1
-        tags = map(songs.fields_of(row).get, ("title", "artist"))
-        title, artist = (tag if isinstance(tag, str) else None for tag in tags)
+        songs, row, place = self.song.songs, self.song.row, self.alignment.song
+        fields = songs.fields_of(row)
+        title, artist = (
+            tag if isinstance(tag, str) else None for tag in map(fields.get, ("title", "artist"))
+        )
+        start, end = self.song.seconds(place)
+        query_start, query_end = self.query.seconds(self.alignment.query)
         return Hit(
             rank,
             songs.id(row),
             self.score,
             self.transpose,
-            int(songs.starts[row][self.song.chords[first, 0]]) / 1000 if songs.timed[row] else None,
-            int(songs.ends[row][self.song.chords[last, 1]]) / 1000 if songs.timed[row] else None,
-            tuple(self.song.labels(first, last)),
+            start,
+            end,
+            tuple(self.song.labels(place.start, place.stop - 1)),
             self.expect,
             title,
             artist,
             self._columns() if show else None,
+            query_start=query_start,
+            query_end=query_end,
+            tempo_ratio=self.tempo_ratio(),
         )
 
     def _columns(self) -> tuple[Column, ...]:
         """Columns that repeat the one before, as sampled time makes them, are drawn once."""
-        steps = path(self.query.symbols, self.song.symbols, self.costs, self.alignment)
         columns: list[Column] = []
-        for i, j in steps:
+        for i, j in self.path:
             ours = [] if i is None else _transposed(self.query.labels(i, i), self.transpose)
             theirs = [] if j is None else self.song.labels(j, j)
             column = " ".join(ours) or None, " ".join(theirs) or None, self._mark(i, j, ours, theirs)
@@ -85,7 +134,7 @@ class Match:
     def _mark(self, i: int | None, j: int | None, ours: list[str], theirs: list[str]) -> str:
         if i is None or j is None:
             return " "
-        if set(map(parse_label, ours)) <= set(map(parse_label, theirs)):
+        if ours and set(map(parse_label, ours)) <= set(map(parse_label, theirs)):
             return "="
         score = self.costs.matrices[self.alignment.transpose, self.query.symbols[i], self.song.symbols[j]]
         return "~" if score > 0 else "x"

@@ -5,7 +5,7 @@ import numpy as np
 from chordtool.align.encoding import Encoded, costs_of, encode, label_symbols, normalized
 from chordtool.align.scores import Costs, best_scores
 from chordtool.align.scoring import Scoring
-from chordtool.align.sequences import change_chords, sample_chords
+from chordtool.align.sequences import TIMED_STEP_MS, change_chords, sample_numbers
 from chordtool.collection import Collection
 from chordtool.ragged import Ragged
 from chordtool.search.match import Match, Track, best_first
@@ -81,6 +81,7 @@ class PlainSearch:
 
 
 def _track(songs: Collection, row: int, encoded: Encoded, symbols: np.ndarray, scoring: Scoring) -> Track:
-    timed = scoring.sequence == "timed"
-    chords = sample_chords(songs, symbols, row, 1000) if timed else change_chords(songs, symbols, row)
-    return Track(songs, row, encoded.sequences[row], chords)
+    if scoring.sequence == "timed":
+        numbers = sample_numbers(songs, symbols, row, TIMED_STEP_MS)
+        return Track.sampled(songs, row, encoded.sequences[row], numbers, TIMED_STEP_MS)
+    return Track(songs, row, encoded.sequences[row], change_chords(songs, symbols, row))

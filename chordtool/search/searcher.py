@@ -10,15 +10,16 @@ import numpy as np
 from chordtool.align.scoring import Scoring
 from chordtool.collection import Collection
 from chordtool.errors import ChordtoolError
-from chordtool.harmony.labels import chord_label, parse_label
+from chordtool.harmony.labels import chord_label
 from chordtool.harmony.progression import parse_progression
 from chordtool.search.hit import Hit
 from chordtool.search.match import Match
 from chordtool.search.plain import PlainSearch, encoding_of
 from chordtool.search.progressions import ProgressionSearch
 from chordtool.search.query import Query, check_length
-from chordtool.search.versions.panel import made_up_song
+from chordtool.search.versions.made_up import made_up_song
 from chordtool.search.versions.ranking import VersionSearch
+from chordtool.search.versions.views import played_seconds, traced_seconds
 from chordtool.song import Song
 
 Derived = TypeVar("Derived")
@@ -71,7 +72,7 @@ class Searcher:
         alone, own_row = _alone(song), self.songs.find(song.id)
         if scoring:
             return self._plain_search(scoring).ranking(alone, own_row, scoring, top)
-        return self.versions.ranking(alone, own_row, top, exhaustive).rows
+        return self.versions.ranking(alone, own_row, top, exhaustive)
 
     def _matches(self, query: Query) -> list[Match]:
         if query.progression is not None:
@@ -80,9 +81,9 @@ class Searcher:
                 return self._plain_search(query.scoring).search(typed, None, query.scoring, query.top, False)
             return self._progressions.get(self.songs).search(typed, query.top)
         song = query.song or self._stored(query.like or "")
-        if not any(parse_label(label) for _, _, label in song.chords):
-            raise ChordtoolError(f"{song.id}: it has no chords to search by")
         alone, own_row = _alone(song), self.songs.find(song.id)
+        if not played_seconds(alone) and (query.scoring or not traced_seconds(alone)):
+            raise ChordtoolError(f"{song.id}: it has no chords to search by")
         if query.scoring:
             return self._plain_search(query.scoring).search(alone, own_row, query.scoring, query.top, True)
         return self.versions.search(alone, own_row, query.top, query.exhaustive)

@@ -1,55 +1,32 @@
-"""The learned numbers of the ranking, as `make ranking` fits them."""
+"""The fitted numbers of the ranking, as `make ranking` writes them."""
 
 import json
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from chordtool.align.scores import Costs
-from chordtool.search.triads import in_every_key
-
 MODEL_FILE = Path(__file__).with_name("model.json")
+CHANCES = np.array([0.02, 1e-3, 5e-5])  # for which the leads of unrelated songs were measured
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    # [kind of step, kind of step, interval]: how much likelier in two annotations of one song than by chance
-    log_odds: np.ndarray
-    # For a "song", an "excerpt" and a "sheet": the weight of each measure, and the slope and intercept
-    # of the line from a song's lead to its log-odds against chance.
-    weights: dict[str, dict[str, float]]
-    scales: dict[str, list[float]]
+class Model(NamedTuple):
+    """For one kind of comparison."""
 
-    @cached_property
-    def lenient(self) -> Costs:
-        """Leans to long alignments, and mostly stays within 8 bits."""
-        return Costs(in_every_key(np.rint(2 * (self.log_odds + 0.4))), 6, 6)
+    weights: dict[str, float]  # of each measure
+    # The leads that unrelated songs reach with each of CHANCES, over a real panel and over a made-up one.
+    real_leads: list[float]
+    made_up_leads: list[float]
 
-    @cached_property
-    def lenient_in_key(self) -> Costs:
-        return self._only([0], self.lenient)
-
-    @cached_property
-    def strict_in_key(self) -> Costs:
-        return self._only([0], self._strict)
-
-    @cached_property
-    def strict_in_next_keys(self) -> Costs:
-        """A semitone or a tone away, as last choruses go."""
-        return self._only([1, 2, 10, 11], self._strict)
-
-    @property
-    def _strict(self) -> Costs:
-        return Costs(in_every_key(np.rint(3 * self.log_odds)), 9, 9)
-
-    @staticmethod
-    def _only(transpositions: list[int], costs: Costs) -> Costs:
-        return Costs(costs.matrices[transpositions], costs.gap_open, costs.gap_extend)
+    def log_odds(self, leads: np.ndarray, made_up_share: float) -> np.ndarray:
+        """Against an unrelated song's leading by so much, from straight lines through the measured points."""
+        known = np.average([self.real_leads, self.made_up_leads], 0, [1 - made_up_share, made_up_share])
+        odds = np.log(1 / CHANCES - 1)
+        line = np.searchsorted(known[1:-1], leads)
+        return odds[line] + (leads - known[line]) * (np.diff(odds) / np.diff(known))[line]
 
 
 @cache
-def shipped_model() -> Model:
-    numbers = json.loads(MODEL_FILE.read_bytes())
-    return Model(np.array(numbers["log_odds"]), numbers["weights"], numbers["scales"])
+def shipped_models() -> dict[str, Model]:
+    return {kind: Model(**numbers) for kind, numbers in json.loads(MODEL_FILE.read_bytes()).items()}

@@ -1,36 +1,67 @@
 """The songs that stand for chance: a sample of the store, filled up with made-up ones if it is small."""
 
-import random
-
 import numpy as np
 
+from chordtool.align.scores import best_scores
 from chordtool.collection import Collection
-from chordtool.harmony.chord import NOTE_NAMES
 from chordtool.jit import kernel
+from chordtool.ragged import Ragged
 from chordtool.search.match import best_first
 from chordtool.search.triads import triads_of
-from chordtool.song import Song, Span
+from chordtool.search.versions.made_up import made_up_songs
+from chordtool.search.versions.views import ONLY_ROW, ROUGH_MS, View, trace_view
 
 PANEL_SONGS = 128
 _BEST_OF_PANEL = slice(3, 11)  # The very best may be the song itself, or its versions.
-_SHORTEST_MS, _LONGEST_MS = 60_000, 600_000
+_MOST_SPREADS = 4
+_SHORTEST_MS, _LONGEST_MS, _HASHED_CHORDS = 60_000, 600_000, 16
+_MOST_SHEET_CHORDS = 400
+_COPIES_A_SONG = 32  # that are allowed for, on average, when the hashes are cut to the panel's size
+_LEAST_SPREAD = 0.1
+_SCORE_DAMPING = 5.0
 
-# Semitones above the major tonic, quality, and roughly how often pop songs use the chord.
-_USUAL_CHORDS = (
-    (0, "maj", 28), (5, "maj", 22), (7, "maj", 20), (9, "min", 10), (2, "min", 6), (4, "min", 4),
-    (10, "maj", 4), (2, "maj", 2), (4, "maj", 1), (9, "maj", 1), (5, "min", 1), (8, "maj", 1),
-)  # fmt: skip
+
+class Panel:
+    """For one view of a store."""
+
+    def __init__(self, songs: Collection, view: View, most_real: int = PANEL_SONGS) -> None:
+        self._store, self._view = songs, view
+        sample = _without_takes(songs.take(_sample(songs, view)[:most_real]), view)
+        self.songs = Collection.join([sample, made_up_songs(PANEL_SONGS - len(sample))])
+        self.made_up_share = 1 - len(sample) / PANEL_SONGS
+        self._steps = view.steps(self.songs, ROUGH_MS, np.arange(PANEL_SONGS))
+        self.own_hubness = self._measure_hubness(self._steps)
+        self._hubness = np.full(len(songs), np.nan, np.float32)
+
+    def hubness(self, rows: np.ndarray) -> np.ndarray:
+        """How much each song resembles everything. Measured when first wanted, so indexing pays nothing."""
+        unknown = rows[np.isnan(self._hubness[rows])]
+        self._hubness[unknown] = self._measure_hubness(self._view.steps(self._store, ROUGH_MS, unknown))
+        return self._hubness[rows]
+
+    def rough_leads(self, query: Collection, rows: np.ndarray) -> np.ndarray:
+        """The songs' leads by one quick alignment alone."""
+        ours, theirs = (
+            self._view.steps(side, ROUGH_MS, some) for side, some in ((query, ONLY_ROW), (self._store, rows))
+        )
+        return leads(
+            damped(best_scores(ours, Ragged.join([self._steps, theirs]), self._view.lenient.any_key)[0])
+        )
+
+    def _measure_hubness(self, steps: Ragged) -> np.ndarray:
+        scores = best_scores(steps, self._steps, self._view.lenient.any_key)
+        return good_by_chance(damped(scores)).astype(np.float32)
 
 
-def choose_panel(songs: Collection) -> Collection:
-    """By a hash of their music, so neither insertion order nor names matter, and copies count once."""
-    columns = songs.codes.offsets, songs.codes.values, songs.ends.values
-    hashes = _hashes(*columns, triads_of(songs.labels), songs.timed)
-    rows = best_first(hashes, songs.id_ranks, 32 * PANEL_SONGS)
-    rows = rows[np.unique(hashes[rows], return_index=True)[1][-PANEL_SONGS:]]
-    return Collection.join(
-        [songs.take(rows), Collection.of(map(made_up_song, range(PANEL_SONGS - len(rows))))]
-    )
+def leads(totals: np.ndarray) -> np.ndarray:
+    """For the songs that follow the panel's: 0 is as good as its best, and -1 as its median."""
+    good = good_by_chance(totals[:PANEL_SONGS])
+    return (totals[PANEL_SONGS:] - good) / max(good - np.median(totals[:PANEL_SONGS]), _LEAST_SPREAD)
+
+
+def damped(scores: np.ndarray) -> np.ndarray:
+    """Scores are compared by their ratios, except the smallest."""
+    return np.log(scores + _SCORE_DAMPING)
 
 
 def good_by_chance(panel_scores: np.ndarray) -> np.ndarray:
@@ -38,41 +69,47 @@ def good_by_chance(panel_scores: np.ndarray) -> np.ndarray:
     ordered = -np.sort(-panel_scores)
     # In a store full of one song's versions the best are not chance, but the lower half still shows it.
     middle, low = ordered[..., PANEL_SONGS // 2], ordered[..., PANEL_SONGS * 5 // 6]
-    return np.minimum(ordered[..., _BEST_OF_PANEL].mean(axis=-1), middle + 4 * (middle - low))
+    return np.minimum(ordered[..., _BEST_OF_PANEL].mean(axis=-1), middle + _MOST_SPREADS * (middle - low))
 
 
-def made_up_song(seed: int) -> Song:
-    """Verse, chorus and bridge, each a loop of usual chords, with the odd wrong one as an estimator gives."""
-    draw = random.Random(seed)
-    weights = [weight * draw.random() for _, _, weight in _USUAL_CHORDS]
-    labels = [f"{NOTE_NAMES[root]}:{quality}" for root, quality, _ in _USUAL_CHORDS]
-    bar = 1.5 + 1.5 * draw.random()
-    sections = [
-        [(label, draw.choices((0.5, 1, 1, 1, 2))[0]) for label in draw.choices(labels, weights, k=length)]
-        * repeats
-        for length, repeats in draw.choices(((2, 4), (4, 2), (4, 4), (6, 2), (8, 1), (8, 2)), k=3)
-    ]
-    chords: list[Span] = []
-    for section in (0, 0, 1, 0, 1, 2, 1, 1):
-        for label, bars in sections[section]:
-            start = chords[-1][1] if chords else 0.0
-            chords.append(
-                (start, start + bars * bar, label if draw.random() > 0.05 else draw.choices(labels)[0])
-            )
-    return Song("", chords)
+def _sample(songs: Collection, view: View) -> np.ndarray:
+    """Rows picked by a hash of their music, so neither insertion order nor names matter.
+
+    A clip, a DJ set or a drone cannot stand for other songs.
+    """
+    starts, ends = songs.bounds_ms(np.arange(len(songs)))
+    usual = songs.timed & (ends - starts >= _SHORTEST_MS) & (ends - starts <= _LONGEST_MS)
+    if not view.timed:
+        usual |= songs.codes.lengths <= _MOST_SHEET_CHORDS
+    if view is trace_view():
+        usual &= songs.traces.lengths > 0
+    hashes = _hashes(
+        songs.codes.offsets, songs.codes.values, songs.ends.values, triads_of(songs.labels), usual
+    )
+    rows = best_first(hashes, songs.id_ranks, _COPIES_A_SONG * PANEL_SONGS)
+    return rows[np.unique(hashes[rows], return_index=True)[1][-PANEL_SONGS:]]
+
+
+def _without_takes(songs: Collection, view: View) -> Collection:
+    """Less each song that is very like an earlier one: takes of one song are not chance to each other."""
+    steps = view.steps(songs, ROUGH_MS, np.arange(len(songs)))
+    scores = best_scores(steps, steps, view.lenient.any_key)
+    own = np.diagonal(scores)
+    alike = scores > view.take_share * np.sqrt(np.outer(own, own))
+    return songs.take(np.flatnonzero(~np.tril(alike, -1).any(axis=1)))
 
 
 @kernel
 def _hashes(
-    offsets: np.ndarray, codes: np.ndarray, ends: np.ndarray, triads: np.ndarray, timed: np.ndarray
+    offsets: np.ndarray, codes: np.ndarray, ends: np.ndarray, triads: np.ndarray, wanted: np.ndarray
 ) -> np.ndarray:
-    """Of each song's opening. 0 for one that cannot stand for others: a sheet, a clip, a DJ set, a drone."""
-    hashes = np.zeros(len(timed), np.int64)
-    for row in range(len(timed)):
+    """Of each wanted song's opening. 0 for the others, and for those with too few chords."""
+    hashes = np.zeros(len(wanted), np.int64)
+    for row in range(len(wanted)):
         start, stop = offsets[row], offsets[row + 1]
-        if timed[row] and stop - start >= 16 and _SHORTEST_MS <= ends[stop - 1] <= _LONGEST_MS:
+        if wanted[row] and stop - start >= _HASHED_CHORDS:
             mixed = np.uint64(stop - start)
-            for chord in range(start, start + 16):
+            for chord in range(start, start + _HASHED_CHORDS):
                 mixed += np.uint64(ends[chord] * 32 + triads[codes[chord]] + 1)
                 mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
             hashes[row] = mixed >> np.uint64(1)

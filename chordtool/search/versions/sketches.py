@@ -10,7 +10,8 @@ from chordtool.collection import Collection
 from chordtool.jit import kernel
 from chordtool.ragged import Ragged, offsets_of
 from chordtool.search.triads import RELATIVE, TRIADS, triads_of
-from chordtool.search.versions.steps import COARSE_MS, paced
+from chordtool.search.versions.chord_steps import paced
+from chordtool.search.versions.views import COARSE_MS
 from chordtool.threads import map_ranges
 
 PHRASES = 2 * TRIADS**3
