@@ -44,7 +44,7 @@ bench: setup
 	$(call benchmarks,alignment all_pairs extraction midi_speed rescan daemon scale growth)
 
 accuracy: setup
-	$(call benchmarks,retrieval prefilter midi_accuracy chord_accuracy extraction_fidelity)
+	$(call benchmarks,retrieval excerpts prefilter midi_accuracy chord_accuracy extraction_fidelity)
 
 stress: setup
 	$(call benchmarks,kills daemon_load daemon_memory extraction_memory fuzz)
@@ -54,6 +54,7 @@ model: setup
 	$(BIN)/python -m benchmarks.training.train
 
 ranking: setup
+	$(BIN)/python -m benchmarks.training.triads
 	$(BIN)/python -m benchmarks.training.ranking
 
 docs: .venv/installed

@@ -33,6 +33,12 @@ def in_design_half(name):
     return zlib.crc32(name.encode()) % 2 == 0
 
 
+def halves(names):
+    """The two parts of the data that are reported, each with a mask over the names."""
+    unseen = np.array([not in_design_half(name) for name in names])
+    return ("unseen", unseen), ("all", np.ones_like(unseen))
+
+
 def class_table(name):
     return read_classes(str(DATA / "lakh" / name))
 

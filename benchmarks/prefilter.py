@@ -13,6 +13,7 @@ from benchmarks.common import recombined_songs
 from benchmarks.corpus import lakh
 from chordtool.collection import Collection
 from chordtool.search.versions.ranking import VersionSearch
+from chordtool.search.versions.views import comparisons
 
 
 def main(count=1_000_000):
@@ -27,11 +28,12 @@ def main(count=1_000_000):
         query, start = songs.take([row]), time.perf_counter()
         quick = search.ranking(query, row, 10, exhaustive=False)
         times.append(time.perf_counter() - start)
-        missing = np.setdiff1d(versions, quick.rows)
+        missing = np.setdiff1d(versions, quick)
         kept, total = kept + len(versions) - len(missing), total + len(versions)
-        if len(missing) and search.judge(query, missing).odds[0] >= quick.odds[-1]:
+        contenders = search.judge(comparisons(query, search.songs, np.append(missing, quick[-1])))
+        if contenders[0].row != quick[-1]:
             checked += 1
-            lost += np.isin(missing, search.ranking(query, row, 10, exhaustive=True).rows).sum()
+            lost += np.isin(missing, search.ranking(query, row, 10, exhaustive=True)).sum()
     print(f"{count:,} songs, {len(times)} queries ({checked} also exhaustive), {total} true versions")
     print(f"In the top ten: {kept}; lost to the prefilter: {lost}; kept: {kept / (kept + lost):.4f}")
     print(f"Ranking takes {np.median(times):.3f} s (median), {np.quantile(times, 0.95):.3f} s (95%)")

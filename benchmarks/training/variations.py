@@ -45,7 +45,7 @@ def as_excerpt(song, random, seconds=None):
     )
 
 
-def as_sheet(song, random):
+def as_sheet(song, random=None):
     labels = [label for start, end, label in song.chords if end - start > _LEAST_WRITTEN_SECONDS]
     return Song(song.id, [(i, i + 1, label) for i, label in enumerate(labels)], {"timed": False})
 

@@ -22,7 +22,7 @@ from chordtool.search.versions.views import Comparison, comparisons
 
 DEFAULT_MAX_EXPECT = 0.002
 _PLAIN_HITS = 20
-_ROUGH_SLACK = 1000  # A quick alignment may overstate `expect` by this factor.
+_ROUGH_SLACK = 10  # A quick alignment may overstate `expect` by this factor.
 
 Link = tuple[int, int, float]  # two rows, and `expect`
 

@@ -19,6 +19,8 @@ CHANGE_COSTS = Costs(in_every_key(triad_scores(same=3, near=0, other=-4)), 3, 3)
 _TEMPOS = np.array([0.5, 0.58, 0.67, 0.75, 0.82, 0.88, 0.94, 1, 1.06, 1.13, 1.22, 1.33, 1.5, 1.72, 2])
 # A tempo's score is divided by this power of its distance from 1. An excerpt says little of its tempo.
 _SONG_TEMPO_PRIOR, _EXCERPT_TEMPO_PRIOR = 0.3, 1.0
+# Between these lengths of query, the leads of unrelated songs grow as this power of it.
+_SCALED_SECONDS, _LEAD_GROWTH = (5, 40), 0.35
 _PERFECT_OVERLAP = 1.02  # Just out of reach, which keeps the logarithm finite.
 
 
@@ -26,9 +28,15 @@ class Evidence(NamedTuple):
     measures: dict[str, np.ndarray]  # for the panel's songs, and then the others
     transpose: np.ndarray
     tempo: np.ndarray  # the song's over the query's
+    query_seconds: float
 
     def leads(self, weights: Mapping[str, float]) -> np.ndarray:
-        return leads(np.sum([weight * self.measures[name] for name, weight in weights.items()], axis=0))
+        """How far each song is ahead of the panel's best, on one scale for queries of any length."""
+        totals = np.sum([weight * self.measures[name] for name, weight in weights.items()], axis=0)
+        return (
+            leads(totals)
+            / (np.clip(self.query_seconds, *_SCALED_SECONDS) / _SCALED_SECONDS[1]) ** _LEAD_GROWTH
+        )
 
 
 def gather(comparison: Comparison, panel: Panel, store: Collection, rows: np.ndarray) -> Evidence:
@@ -67,7 +75,9 @@ def gather(comparison: Comparison, panel: Panel, store: Collection, rows: np.nda
         "tempo_gap": np.sqrt(np.abs(np.log(tempo))),
         "hubness": np.concatenate((panel.own_hubness, panel.hubness(rows))),
     }
-    return Evidence(measures, transpose[PANEL_SONGS:], tempo[PANEL_SONGS:])
+    return Evidence(
+        measures, transpose[PANEL_SONGS:], tempo[PANEL_SONGS:], comparison.seconds if view.timed else np.inf
+    )
 
 
 def _best_tempos(comparison: Comparison, songs: Ragged) -> tuple[np.ndarray, np.ndarray]:

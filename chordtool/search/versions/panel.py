@@ -17,7 +17,6 @@ _MOST_SPREADS = 4
 _SHORTEST_MS, _LONGEST_MS, _HASHED_CHORDS = 60_000, 600_000, 16
 _MOST_SHEET_CHORDS = 400
 _COPIES_A_SONG = 32  # that are allowed for, on average, when the hashes are cut to the panel's size
-_LEAST_SPREAD = 0.1
 _SCORE_DAMPING = 5.0
 
 
@@ -54,9 +53,8 @@ class Panel:
 
 
 def leads(totals: np.ndarray) -> np.ndarray:
-    """For the songs that follow the panel's: 0 is as good as its best, and -1 as its median."""
-    good = good_by_chance(totals[:PANEL_SONGS])
-    return (totals[PANEL_SONGS:] - good) / max(good - np.median(totals[:PANEL_SONGS]), _LEAST_SPREAD)
+    """How far the songs that follow the panel's are ahead of its best."""
+    return totals[PANEL_SONGS:] - good_by_chance(totals[:PANEL_SONGS])
 
 
 def damped(scores: np.ndarray) -> np.ndarray:
