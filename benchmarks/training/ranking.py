@@ -22,7 +22,7 @@ from chordtool.search.versions.ranking import VersionSearch
 from chordtool.search.versions.shortlist import SHORTLIST
 
 AGAINST = {"backwards", "tempo_gap", "hubness"}  # A measure may only count the way it was meant to.
-FOLDS, RIDGE = 4, 0.002
+FOLDS, RIDGE = 4, 0.0003
 WRONG_LABELS = 0.02  # Some files are misnamed, so no one version may cost the fit more than this chance.
 
 

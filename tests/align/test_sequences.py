@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chordtool.align.sequences import change_chords, changes, sample_chords, sampled
+from chordtool.align.sequences import change_chords, changes, sample_numbers, sampled
 from chordtool.collection import Collection
 from chordtool.song import Song
 
@@ -37,4 +37,5 @@ def test_sequences_equal_their_definitions(songs, step):
         assert sampled(collection, table, step)[row].tolist() == samples
         symbols = table[collection.codes[row]]
         assert symbols[change_chords(collection, table, row)].T.tolist() == [merged, merged]
-        assert symbols[sample_chords(collection, table, row, step)[:, 0]].tolist() == samples
+        middles = [time for a, b, _ in kept for time in range(step // 2, 40_000, step) if a <= time < b]
+        assert (sample_numbers(collection, table, row, step) * step + step // 2).tolist() == middles

@@ -13,7 +13,7 @@ from chordtool.search.triads import in_every_key, triad_scores, triads_of
 from chordtool.search.versions.chord_steps import triad_steps
 from chordtool.search.versions.panel import PANEL_SONGS, Panel, damped, leads
 from chordtool.search.versions.sketches import shared_phrases
-from chordtool.search.versions.views import COARSE_MS, FINE_MS, ONLY_ROW, Comparison, lowered, trace_view
+from chordtool.search.versions.views import COARSE_MS, FINE_MS, ONLY_ROW, Comparison, chord_view, lowered
 
 CHANGE_COSTS = Costs(in_every_key(triad_scores(same=3, near=0, other=-4)), 3, 3)
 _TEMPOS = np.array([0.5, 0.58, 0.67, 0.75, 0.82, 0.88, 0.94, 1, 1.06, 1.13, 1.22, 1.33, 1.5, 1.72, 2])
@@ -51,25 +51,22 @@ def gather(comparison: Comparison, panel: Panel, store: Collection, rows: np.nda
     our_changes, their_changes = (changes(side, triads_of(side.labels)) for side in (query, songs))
     by_steps = transposed_scores(ours[0], theirs, view.lenient.any_key)
     by_changes = transposed_scores(our_changes[0], their_changes, CHANGE_COSTS)
-    # The chords of an excerpt of a recording are too few and too unsure to tell its key.
-    trust_changes = not (comparison.is_excerpt and view is trace_view())
-    transpose = np.argmax(by_steps + trust_changes * by_changes, axis=0)
+    transpose = np.argmax(by_steps + comparison.trusts_chords * by_changes, axis=0)
     tempo, in_tempo = _best_tempos(comparison, lowered(theirs, transpose))
 
     our_details = view.details(query, FINE_MS, ONLY_ROW)
     their_details = lowered(view.details(songs, FINE_MS / tempo, every), transpose)
     both_ways = Ragged.of([our_details[0], our_details[0][::-1]], np.uint16)
     details, backwards = best_scores(both_ways, their_details, view.detail_costs.in_key)
-    triads = (
-        triad_steps(query, COARSE_MS, ONLY_ROW, view.timed),
-        triad_steps(songs, COARSE_MS / tempo, every, view.timed),
-    )
+    our_triads = triad_steps(query, COARSE_MS, ONLY_ROW, view.timed)
+    their_triads = lowered(triad_steps(songs, COARSE_MS / tempo, every, view.timed), transpose)
     measures = {
         "steps": damped(by_steps.max(axis=0)),
         "in_tempo": damped(in_tempo),
         "details": damped(details),
+        "triads": damped(best_scores(our_triads, their_triads, chord_view().lenient.in_key)[0]),
         "changes": damped(by_changes[transpose, every]),
-        "phrases": damped(shared_phrases(*triads)),
+        "phrases": damped(shared_phrases(our_triads, their_triads)),
         "overlap": -np.log(_PERFECT_OVERLAP - _overlaps(our_details[0], their_details)),
         "backwards": damped(backwards),  # What the same harmony scores out of order counts against a song.
         "tempo_gap": np.sqrt(np.abs(np.log(tempo))),

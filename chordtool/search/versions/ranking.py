@@ -15,7 +15,7 @@ from chordtool.search.versions.panel import Panel
 from chordtool.search.versions.placing import placed
 from chordtool.search.versions.shortlist import SHORTLIST, shortlist
 from chordtool.search.versions.sketches import Sketches
-from chordtool.search.versions.views import Comparison, comparisons, trace_view
+from chordtool.search.versions.views import Comparison, comparisons
 
 _LEAST_KEPT, _SHARE_KEPT = 8000, 0.015  # by the prefilter, for a query of usual length
 _USUAL_SECONDS = 220
@@ -87,8 +87,7 @@ class VersionSearch:
     def _shortlist(self, comparison: Comparison, rows: np.ndarray, top: int, exhaustive: bool) -> np.ndarray:
         # A short query's sketch says less, but it is cheaper to align, so more songs are kept for it.
         kept = max(_LEAST_KEPT, _SHARE_KEPT * len(rows)) * max(1, _USUAL_SECONDS / max(comparison.seconds, 1))
-        # Sketches are of chords in time, and an excerpt of a recording is often given other chords.
-        sketchable = comparison.view.timed and not (comparison.is_excerpt and comparison.view is trace_view())
+        sketchable = comparison.view.timed and comparison.trusts_chords
         if exhaustive or not sketchable or _WORTH_FILTERING * kept > len(rows):
             return shortlist(comparison, self.songs, rows, top)
         found = shortlist(comparison, self.songs, self._most_like(comparison.query, rows, kept), top)

@@ -60,7 +60,6 @@ class View:
     detail_costs: StepCosts
     take_share: float  # of a song's score against itself, which only 1 pair of strangers in 10,000 reaches
     excerpt_step_ms: int = COARSE_MS
-    shortlist_step_ms: int = COARSE_MS  # for a whole song
 
     @property
     def timed(self) -> bool:
@@ -79,7 +78,6 @@ def trace_view() -> View:
         detail_costs=StepCosts(shape_cosines(), scale=10, neutral=0.15, gap=6),
         take_share=0.35,
         excerpt_step_ms=FINE_MS,
-        shortlist_step_ms=ROUGH_MS,
     )
 
 
@@ -115,6 +113,11 @@ class Comparison(NamedTuple):
     @property
     def is_excerpt(self) -> bool:
         return self.view.timed and self.seconds < _EXCERPT_SECONDS
+
+    @property
+    def trusts_chords(self) -> bool:
+        """An excerpt of a recording is often given other chords than the whole, so its trace must decide."""
+        return not (self.is_excerpt and self.view is trace_view())
 
     @property
     def kind(self) -> str:
