@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --ed
 SCRIPTS := bin/compile-kernels bin/fetch-chordino bin/write-reference
 benchmarks = @for name in $(1); do printf '\n== %s\n' $$name; $(BIN)/python -m benchmarks.$$name || exit; done
 
-.PHONY: setup demo test lint reproduce bench accuracy stress model ranking docs clean
+.PHONY: setup demo test lint reproduce bench accuracy stress model ranking keys docs clean
 
 setup: .venv/dev-installed
 
@@ -44,7 +44,7 @@ bench: setup
 	$(call benchmarks,alignment all_pairs extraction midi_speed rescan daemon scale growth)
 
 accuracy: setup
-	$(call benchmarks,retrieval excerpts prefilter midi_accuracy chord_accuracy extraction_fidelity)
+	$(call benchmarks,retrieval excerpts mixes keys prefilter midi_accuracy chord_accuracy extraction_fidelity)
 
 stress: setup
 	$(call benchmarks,kills daemon_load daemon_memory extraction_memory fuzz)
@@ -56,6 +56,9 @@ model: setup
 ranking: setup
 	$(BIN)/python -m benchmarks.training.triads
 	$(BIN)/python -m benchmarks.training.ranking
+
+keys: setup
+	$(BIN)/python -m benchmarks.training.local_keys
 
 docs: .venv/installed
 	$(BIN)/python bin/write-reference > docs/commands.md

@@ -80,7 +80,11 @@ def plan_excerpts(source, seconds, folder, by_phone=False):
 
 
 def write_excerpt(excerpt):
-    """Changes tempo and pitch with FFmpeg's filters, and encodes the result as an MP3."""
+    write_mp3(excerpt.path, changed_samples(excerpt))
+
+
+def changed_samples(excerpt):
+    """Changes tempo and pitch with FFmpeg's filters."""
     pitch = 2 ** (excerpt.semitones / 12)
     graph = av.filter.Graph()
     graph.link_nodes(
@@ -98,11 +102,15 @@ def write_excerpt(excerpt):
     samples = np.concatenate([frame.to_ndarray()[0] for frame in _drained(graph)])
     if excerpt.by_phone:
         samples = _in_a_room(samples, np.random.default_rng(round(1000 * excerpt.start)))
-    Path(excerpt.path).parent.mkdir(parents=True, exist_ok=True)
-    with av.open(f"{excerpt.path}.part", "w", format="mp3") as container:
+    return samples
+
+
+def write_mp3(path, samples):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with av.open(f"{path}.part", "w", format="mp3") as container:
         stream = container.add_stream("libmp3lame", rate=RATE, layout="mono", bit_rate=_BIT_RATE)
         container.mux([*stream.encode(_frame(samples, RATE)), *stream.encode(None)])
-    Path(f"{excerpt.path}.part").rename(excerpt.path)
+    Path(f"{path}.part").rename(path)
 
 
 def _samples(path, start, seconds):

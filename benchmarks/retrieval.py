@@ -13,7 +13,7 @@ from benchmarks.corpus import halves
 from benchmarks.training.variations import as_sheet, without_trace
 from chordtool.collection import Collection
 from chordtool.experiments.evaluation import evaluate
-from chordtool.search.dupes import find_groups
+from chordtool.search.dupes.groups import find_groups
 from chordtool.search.query import Query
 from chordtool.search.searcher import Searcher
 

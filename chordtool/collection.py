@@ -156,6 +156,21 @@ class Collection:
             **{name: getattr(self, name).take(rows) for name in (*_RAGGED, "codes")},
         )
 
+    def section(self, row: int, start_ms: int, end_ms: int) -> "Collection":
+        """One song's chords between two times, which keep counting from its start. Its trace stays whole."""
+        starts, ends, start_ms = self.starts[row], self.ends[row], max(start_ms, 0)
+        chosen = slice(int(np.searchsorted(ends, start_ms, "right")), int(np.searchsorted(starts, end_ms)))
+        columns = {
+            "codes": self.codes[row][chosen],
+            "starts": np.maximum(starts[chosen], np.uint32(start_ms)),
+            "ends": np.minimum(ends[chosen], np.uint32(end_ms)),
+            **{name: getattr(self, name)[row] for name in ("ids", "fields", "traces", "bars")},
+        }
+        ragged = {name: Ragged(values, offsets_of([len(values)])) for name, values in columns.items()}
+        return Collection(
+            timed=self.timed[[row]], labels=self.labels, id_order=np.zeros(1, np.int64), **ragged
+        )
+
     def _codes_into(self, labels: tuple[str, ...]) -> Ragged:
         if labels[: len(self.labels)] == self.labels:
             return self.codes

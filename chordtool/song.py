@@ -1,10 +1,13 @@
 """The record that flows between commands."""
 
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
+
+from chordtool.limits import MAX_SECONDS
 
 Span = tuple[float, float, str]  # start and end in seconds, and a Harte label
 
@@ -45,3 +48,26 @@ class Song:
 def trace_field(symbols: bytes) -> str:
     """The value of a song's field `trace`."""
     return TRACE_ALPHABET + b64encode(symbols).decode()
+
+
+def section(song: Song, start: float, end: float) -> Song:
+    """The part between two times, which keep counting from the start of the whole."""
+    chords = [(max(a, start), min(b, end), label) for a, b, label in song.chords if a < end and b > start]
+    fields = dict(song.fields)
+    if trace := song.trace:
+        first, stop = (int(min(time, MAX_SECONDS) * 1000 / TRACE_STEP_MS) for time in (start, end))
+        fields["trace"] = trace_field(
+            bytes([TRACE_SYMBOLS - 1]) * min(first, len(trace)) + trace[first : stop + 1]
+        )
+    if isinstance(bars := fields.get("bars"), list):
+        fields["bars"] = [bar for bar in bars if type(bar) in (int, float) and start <= bar < end]
+    return Song(song.id, chords, fields)
+
+
+def numbered_id(path: str, number: int) -> str:
+    """The id of one of several songs in a file."""
+    return f"{path}#{number}"
+
+
+def without_number(song_id: str) -> str:
+    return re.sub(r"#[1-9]\d{0,8}\Z", "", song_id)

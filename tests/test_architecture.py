@@ -11,7 +11,8 @@ from chordtool.cli.main import COMMANDS
 PACKAGE = Path(__file__).parent.parent / "chordtool"
 # A module may import from its own package and from the layers before its own.
 LAYERS = [
-    {"errors", "limits", "song", "ragged", "threads", "heartbeat", "progress"},
+    {"errors", "limits"},
+    {"song", "ragged", "threads", "heartbeat", "progress"},
     {"jit", "paths"},
     {"harmony", "collection"},
     {"formats", "align"},

@@ -17,7 +17,7 @@ from chordtool.search.query import Query
 from chordtool.song import Song
 
 if TYPE_CHECKING:
-    from chordtool.search.dupes import Member
+    from chordtool.search.dupes.groups import Member
 
 
 def query(
@@ -102,7 +102,7 @@ def dupes(
         None if scoring is None else chosen_scoring(scoring),
     )
 
-    from chordtool.search.dupes import DEFAULT_MAX_EXPECT, find_groups
+    from chordtool.search.dupes.groups import DEFAULT_MAX_EXPECT, find_groups
     from chordtool.search.loaded import LoadedStore
 
     searcher = LoadedStore(os.fspath(store)).searcher

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 
 from chordtool.cli.output import printable, write_json, write_table
-from chordtool.harmony.chart import chart_name
+from chordtool.harmony.chart_names import chart_name
 from chordtool.search.hit import Column, Hit
 from chordtool.search.query import Query
 

@@ -4,13 +4,15 @@ import re
 from typing import IO, Any, Literal
 
 from chordtool.errors import ReadError
+from chordtool.extract.albums import album_tracks, cue_sheet_of
 from chordtool.extract.audio import suffixes as audio
 from chordtool.extract.audio.chroma_csv import is_chroma_csv
 from chordtool.extract.midi import suffixes as midi
 from chordtool.extract.options import ExtractOptions
+from chordtool.extract.titles import path_tags
 from chordtool.formats import annotations
 from chordtool.paths import absolute, id_of, os_path
-from chordtool.song import Song
+from chordtool.song import Song, numbered_id
 
 Kind = Literal["audio", "midi", "annotation"]
 
@@ -53,17 +55,28 @@ def is_plain_text(path: str) -> bool:
     return kind_of(path) == "annotation" and not _is_chroma(path)
 
 
-def extract_file(path: str, options: ExtractOptions, plot: IO[bytes] | None = None) -> Song:
-    """One file's song, read in this process. `plot` is given a PNG of a recording's analysis."""
+def extract_file(path: str, options: ExtractOptions, plot: IO[bytes] | None = None) -> list[Song]:
+    """One file's songs, read in this process. `plot` is given a PNG of a recording's analysis."""
     path = os_path(absolute(path))
     try:
-        song = _read(path, options, plot)
+        songs = _read(path, options, plot)
     except OSError as error:
         raise read_error(path, error) from None
-    from chordtool.harmony.keys import song_key
+    from chordtool.harmony.song_key import with_key
 
-    key = song.fields.get("key") or song_key(song)
-    return Song(id_of(path), song.chords, {**song.fields, "key": key} if key else song.fields)
+    path = id_of(path)
+    if len(songs) == 1:
+        tags = path_tags(path) if is_named_by_path(songs[0]) else {}
+        return [with_key(Song(path, songs[0].chords, {**tags, **songs[0].fields}))]
+    return [
+        with_key(Song(numbered_id(path, number), song.chords, {**song.fields, "songs_in_file": len(songs)}))
+        for number, song in enumerate(songs, 1)
+    ]
+
+
+def is_named_by_path(song: Song) -> bool:
+    """Whether its file's path gives the title and artist that the file does not."""
+    return "songs_in_file" not in song.fields and (kind_of(song.id) == "midi" or not song.timed)
 
 
 def read_error(path: str, error: OSError) -> ReadError:
@@ -74,13 +87,16 @@ def _is_chroma(path: str) -> bool:
     return suffix_of(path) == ".csv" and is_chroma_csv(path)
 
 
-def _read(path: str, options: ExtractOptions, plot: IO[bytes] | None) -> Song:
+def _read(path: str, options: ExtractOptions, plot: IO[bytes] | None) -> list[Song]:
     if is_plain_text(path):
-        return annotations.read_annotation(path, options.annotator)
+        return annotations.read_annotations(path, options.annotator)
     if kind_of(path) == "midi":
         from chordtool.extract.midi.reader import read_midi
 
-        return read_midi(path, options.midi_method)
+        return [read_midi(path, options.midi_method)]
     from chordtool.extract.audio.reader import read_audio, read_chroma
 
-    return read_chroma(path, plot) if _is_chroma(path) else read_audio(path, options, plot)
+    if _is_chroma(path):
+        return [read_chroma(path, plot)]
+    song, sheet = read_audio(path, options, plot), cue_sheet_of(path)
+    return album_tracks(song, sheet) if sheet else [song]

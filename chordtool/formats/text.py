@@ -12,14 +12,21 @@ Line = tuple[int, str]  # its number and its text
 
 
 def read_text(path: str) -> str:
-    """UTF-8, with any line ends. Other bytes become escapes, as they do in a file's name."""
+    """UTF-8, UTF-16 with its byte-order mark, or else Windows-1252, with any line ends."""
+    from ftfy import guess_bytes  # Slow to import, and songs that come as a stream do not need it.
+
+    text = guess_bytes(read_bytes(path))[0]
+    if "\0" in text:
+        raise InputError(path, "is not text in UTF-8, UTF-16 or Windows-1252")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_bytes(path: str) -> bytes:
     with open(path, "rb") as file:
         data = file.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise InputError(path, f"is larger than {MAX_TEXT_BYTES // 2**20} MiB")
-    if b"\0" in data:
-        raise InputError(path, "is not UTF-8 text: if it is UTF-16, save it as UTF-8")
-    return data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    return data
 
 
 def numbered_lines(text: str) -> Iterator[Line]:

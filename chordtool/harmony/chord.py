@@ -33,5 +33,9 @@ class Chord(NamedTuple):
         """Whether it has a minor third and no major one."""
         return self.intervals & mask_of(3, 4) == mask_of(3)
 
+    @property
+    def is_diminished(self) -> bool:
+        return self.is_minor and self.intervals & mask_of(6, 7) == mask_of(6)
+
     def transposed(self, semitones: int) -> "Chord":
         return Chord((self.root + semitones) % 12, self.intervals, self.bass)

@@ -9,6 +9,7 @@ from collections.abc import Set
 from chordtool.harmony.chord import Chord, mask_of
 
 _MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+_LETTERS = "CDEFGAB"
 DEGREE_NAMES = ("1", "b2", "2", "b3", "3", "4", "b5", "5", "b6", "6", "b7", "7")
 
 SHORTHANDS = {
@@ -49,7 +50,7 @@ _LABEL = re.compile(
 
 
 def pitch_class(note: str) -> int:
-    return (_MAJOR_SCALE["CDEFGAB".index(note[0])] + _alteration(note)) % 12
+    return (_MAJOR_SCALE[_LETTERS.index(note[0])] + _alteration(note)) % 12
 
 
 def degree_number(degree: str) -> int:
@@ -59,6 +60,13 @@ def degree_number(degree: str) -> int:
 def semitones(degree: str) -> int:
     """Above the root, within one octave."""
     return (_MAJOR_SCALE[(degree_number(degree) - 1) % 7] + _alteration(degree)) % 12
+
+
+def note_above(root: str, degree: str) -> str:
+    """The note on that degree of the root's major scale, with the letter that the degree gives it."""
+    letter = _LETTERS[(_LETTERS.index(root[0]) + degree_number(degree) - 1) % 7]
+    sharps = (pitch_class(root) + semitones(degree) - pitch_class(letter) + 6) % 12 - 6
+    return letter + "#" * sharps + "b" * -sharps
 
 
 def mask_of_degrees(degrees: Set[str]) -> int:

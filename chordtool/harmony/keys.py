@@ -1,4 +1,4 @@
-"""Finds a song's key from its chords. docs/scoring.md gives the method and its accuracy.
+"""The one key that the TPS distance gives a whole sequence. docs/scoring.md gives the method and its accuracy.
 
 Keys and triads are numbered alike: the tonic or root, plus 12 if minor.
 """
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chordtool.harmony.chord import NOTE_NAMES, Chord
+from chordtool.harmony.chord import Chord
 from chordtool.harmony.labels import parse_label
 from chordtool.song import Song
 
@@ -61,12 +61,3 @@ def summary(chords: Sequence[Chord], durations: Sequence[float]) -> tuple[np.nda
     """One song, as the arguments of `find_keys`."""
     amounts = np.bincount([triad_of(chord) for chord in chords], durations, 24)
     return amounts[None], np.array([chords[0].root]), np.array([chords[-1].root])
-
-
-def song_key(song: Song) -> str | None:
-    """The key as a label, such as `A:maj`; None for a song with no chords."""
-    chords, durations = timed_chords(song)
-    if not chords:
-        return None
-    minor, tonic = divmod(int(find_keys(*summary(chords, durations))[0]), 12)
-    return f"{NOTE_NAMES[tonic]}:{'min' if minor else 'maj'}"

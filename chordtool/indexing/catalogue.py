@@ -1,5 +1,6 @@
 """What one version of a store knows of files. Only the rows asked for are unpacked."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
 
@@ -29,23 +30,45 @@ class Catalogue:
         row = self.row(song_id)
         return None if row is None else self.store.stored(row)
 
+    def ids_of(self, path: str) -> list[str]:
+        """Those of a file's songs: its path, or the path with numbers."""
+        return [*map(self.store.songs.id, self._rows_of(path))]
+
+    def songs_of(self, path: str) -> list[StoredSong]:
+        return [*map(self.store.stored, self._rows_of(path))]
+
     def has_trace(self, song_id: str) -> bool:
         row = self.row(song_id)
         return row is not None and bool(self.store.songs.traces.lengths[row])
 
-    def at(self, ids: Iterable[str]) -> dict[str, Origin]:
-        return self._origins([row for song_id in ids if (row := self.row(song_id)) is not None])
+    def lacks_songs(self, path: str) -> bool:
+        """Whether only some of the songs of a file are in the store."""
+        rows = self._numbered.get(path, [])
+        tracked = [row for row in rows if self.store.origins["state"][row] == State.TRACKED]
+        return bool(tracked) and self.store.songs.fields_of(tracked[0]).get("songs_in_file") != len(tracked)
+
+    def at(self, paths: Iterable[str]) -> dict[str, Origin]:
+        """This and the next two give one origin for each file, however many songs it has."""
+        return _by_file(self._origins([row for path in paths for row in self._rows_of(path)]))
 
     def below(self, path: str) -> dict[str, Origin]:
-        """The songs below a folder, or the one of a file."""
-        return self._origins(self.store.songs.rows_starting(as_prefix(path))) | self.at([path])
+        """The files below a folder, or a file itself."""
+        return _by_file(self._origins(self.store.songs.rows_starting(as_prefix(path)))) | self.at([path])
 
     def where(self, chosen: np.ndarray) -> dict[str, Origin]:
+        files = _by_file(self.songs_where(chosen))
+        return files | self.at(files.keys() & self._numbered.keys())
+
+    def songs_where(self, chosen: np.ndarray) -> dict[str, Origin]:
         return self._origins(np.flatnonzero(chosen))
 
     def tracked_below(self, folder: str) -> int:
-        states = self.store.origins["state"][self.store.songs.rows_starting(as_prefix(folder))]
-        return int(np.count_nonzero(states == State.TRACKED))
+        """How many files."""
+        rows = self.store.songs.rows_starting(as_prefix(folder))
+        later = [row for of_file in self._numbered.values() for row in of_file[1:]]
+        return int(
+            np.count_nonzero((self.store.origins["state"][rows] == State.TRACKED) & ~np.isin(rows, later))
+        )
 
     def recipe(self, path: str) -> Recipe:
         """That of the innermost remembered folder, or else the store's."""
@@ -75,7 +98,7 @@ class Catalogue:
         inode = np.uint64(file.version.inode)
         twins = rows[inodes.searchsorted(inode) : inodes.searchsorted(inode, "right")]
         names = [
-            *map(self.store.songs.id, twins),
+            *_by_file(self._origins(twins)),
             file.real,
             *self.respellings(file.real, self._linked_folders),
         ]
@@ -94,6 +117,20 @@ class Catalogue:
         ids = list(map(decode_id, self.store.songs.ids.take(rows).to_bytes()))
         return dict(zip(ids, self.store.origins.at(rows, ids), strict=True))
 
+    def _rows_of(self, path: str) -> list[int]:
+        row = self.row(path)
+        return ([] if row is None else [row]) + self._numbered.get(path, [])
+
+    @cached_property
+    def _numbered(self) -> dict[str, list[int]]:
+        """The rows of the songs that share a file, in order, by its path."""
+        ids, found = self.store.songs.ids, defaultdict(list)
+        rows = np.unique(np.searchsorted(ids.offsets, np.flatnonzero(ids.values == ord("#")), "right") - 1)
+        for row, length in zip(rows.tolist(), self.store.origins["file_length"][rows].tolist(), strict=True):
+            if 0 < length < len(song_id := self.store.songs.id(row)):
+                found[song_id[:length]].append((int(song_id[length + 1 :]), row))
+        return {path: [row for _, row in sorted(numbered)] for path, numbered in found.items()}
+
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {decode_id(song_id): row for row, song_id in enumerate(self.store.songs.ids.to_bytes())}
@@ -108,3 +145,17 @@ class Catalogue:
         rows = np.flatnonzero(self.store.origins["state"] >= State.TRACKED)
         rows = rows[np.argsort(self.store.origins["inode"][rows])]
         return self.store.origins["inode"][rows], rows
+
+
+def _by_file(origins: dict[str, Origin]) -> dict[str, Origin]:
+    """A file counts as tracked, or as edited, if any of its songs is."""
+    files: dict[str, Origin] = {}
+    for song_id, origin in origins.items():
+        path = origin.source.path if origin.source else song_id
+        if other := files.get(path):
+            origin = (other if other.state == State.TRACKED else origin)._replace(
+                edited_chords=origin.edited_chords or other.edited_chords,
+                edited_fields=origin.edited_fields or other.edited_fields,
+            )
+        files[path] = origin
+    return files

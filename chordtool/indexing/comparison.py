@@ -54,7 +54,11 @@ class Comparison:
         self._vacated = set(self.moves.values())
         self._originals: dict[Content, dict[object, str]] = defaultdict(dict)
         for path, origin in self._known.items():  # One of each sort is enough, however many copies there are.
-            if origin.source and origin.source.checksums and not origin.is_edited:
+            if (
+                origin.source
+                and origin.source.checksums
+                and not (origin.is_edited or catalogue.lacks_songs(path))
+            ):
                 self._originals[content_of(origin.source)][
                     origin.source.options, origin.engine, origin.alphabet
                 ] = path
@@ -82,7 +86,7 @@ class Comparison:
         if not origin.source.version.same_as(file.version):
             return False
         recipe = self.recipe(file, origin)
-        if self._lacks_trace(file.path, origin):
+        if self._lacks_trace(file.path, origin) or self._catalogue.lacks_songs(file.path):
             return False
         return origin.alphabet == recipe.alphabet and self._would_read_alike(origin, file, recipe)
 
@@ -138,7 +142,7 @@ class Comparison:
             return verdict._replace(must_read=True)
         if previous and origin and origin.source and self._has_content(previous, source):
             source = source._replace(options=origin.source.options, checksums=origin.source.checksums)
-            if not self._would_read_alike(origin, file, recipe):
+            if not self._would_read_alike(origin, file, recipe) or self._catalogue.lacks_songs(previous):
                 return verdict._replace(source=source, must_read=True)
             trace_only = origin.alphabet == recipe.alphabet and self._lacks_trace(previous, origin)
             return verdict._replace(source=source, must_read=trace_only, trace_only=trace_only)

@@ -1,19 +1,63 @@
 """Keeps a person's edits when a song's file is read again."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from operator import ne
 
 from chordtool.errors import InputError
 from chordtool.extract.files import is_recording
 from chordtool.harmony.alphabets import ALPHABETS, simplify_song
-from chordtool.song import Song
+from chordtool.song import Song, numbered_id
 from chordtool.store.contents import StoredSong
-from chordtool.store.origins import READ_FIELDS, Origin
+from chordtool.store.origins import READ_FIELDS, Origin, State
 from chordtool.store.source import Checksums, chords_checksum
 
 _TAGS = ("title", "artist")
-_WITH_THE_CHORDS = ("alphabet", "timed", "key")
+_WITH_THE_CHORDS = ("alphabet", "timed", "key", "key_confidence")
 _LEAST_SHARE_OF_SAME_MUSIC = 0.5
 _MOST_SHARE_ROUNDED = 0.01
+
+
+def with_files_edits(
+    new: Sequence[StoredSong], old: Sequence[StoredSong], asked_for: bool
+) -> tuple[list[StoredSong], list[InputError]]:
+    """`with_edits` for all the songs of a file. An edited one that the file no longer has is kept after them."""
+    songs, complaints, source = [*new], [], new[0].origin.source
+    assert source
+    is_single = len(new) == len(old) == 1
+    free = dict(enumerate(new))
+    for stored in old if is_single else [stored for stored in old if stored.origin.is_edited]:
+        if (at := 0 if is_single else _successor(stored, free)) is not None:
+            songs[at], more = with_edits(free.pop(at), stored, asked_for, "--reextract --force")
+            complaints += more
+            continue
+        assert stored.origin.source
+        song = replace(
+            stored.song,
+            id=numbered_id(source.path, len(songs) + 1),
+            fields={**stored.song.fields, "songs_in_file": len(new)},
+        )
+        was = stored.origin.source._replace(path=source.path, folder=source.folder)
+        songs.append(StoredSong(song, stored.origin._replace(source=was, state=State.ORPHANED)))
+        if stored.origin.state != State.ORPHANED:
+            cause = f"its file no longer has this song, but it was edited, so it is kept as {song.id}"
+            complaints.append(InputError(stored.song.id, cause))
+    return songs, complaints
+
+
+def _successor(old: StoredSong, readings: dict[int, StoredSong]) -> int | None:
+    """Which reading is of the same song: by its chords and title as they were read, or else by either."""
+    as_read = old.origin.source and old.origin.source.checksums
+    best, found = (0, False), None
+    for at, (song, origin) in readings.items() if as_read else ():
+        assert as_read and origin.source and origin.source.checksums
+        now = origin.source.checksums
+        likeness = 2 * (now.chords == as_read.chords) + (
+            "title" in song.fields and now.title == as_read.title
+        )
+        if likeness and (likeness, song.id == old.song.id) > best:
+            best, found = (likeness, song.id == old.song.id), at
+    return found
 
 
 def with_edits(

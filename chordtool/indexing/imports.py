@@ -54,7 +54,7 @@ class Importer:
         origins, ours = other.origins, self._catalogue.store.origins
         one_by_one = np.isin(origins["inode"], ours["inode"][ours["state"] >= State.TRACKED])
         one_by_one |= bool(self._request.choices.get("alphabet"))
-        edited = self._catalogue.where(ours["edited_chords"] | ours["edited_fields"])
+        edited = self._catalogue.songs_where(ours["edited_chords"] | ours["edited_fields"])
         one_by_one[[row for song_id in edited if (row := other.songs.find(song_id)) is not None]] = True
         states, folders = origins["state"].copy(), set()
         for row, (_, origin) in _with_files(other):
@@ -89,7 +89,7 @@ class Importer:
             song = without_source(song)
             if _is_here(claim):
                 source, state = self._under_one_name(claim), State.TRACKED
-                song = replace(song, id=source.path)
+                song = replace(song, id=source.path + song.id.removeprefix(claim.path))
         old = self._catalogue.song(song.id) if self._has_paths and song.id.startswith("/") else None
         if old and old.origin.source:
             source, state = _source_for_edit(song, source, old), max(state, old.origin.state)
@@ -115,7 +115,7 @@ class Importer:
         """With the path by which the file is already known, if there is one."""
         file = File(source.path, source.folder, source.version, resolved(source.path))
         if file.real not in self._names:
-            known = self._catalogue.respelled(file) if self._catalogue.row(file.path) is None else file
+            known = self._catalogue.respelled(file) if not self._catalogue.ids_of(file.path) else file
             self._names[file.real] = known.path, known.folder
         path, folder = self._names[file.real]
         return source._replace(path=path, folder=folder)
@@ -158,15 +158,15 @@ def _source_for_edit(song: Song, claim: Source | None, old: StoredSong) -> Sourc
 
 def _with_files(store: Store) -> Iterator[tuple[int, tuple[str, Origin]]]:
     chosen = store.origins["state"] >= State.TRACKED
-    return zip(np.flatnonzero(chosen), Catalogue(store).where(chosen).items(), strict=True)
+    return zip(np.flatnonzero(chosen), Catalogue(store).songs_where(chosen).items(), strict=True)
 
 
 def _is_here(source: Source) -> bool:
     """Whether the file is on this machine, with the content that the source describes."""
     status = file_status(source.path)
-    if status is None or status.st_size != source.version.size:
+    version = status and FileVersion.at(os_path(source.path), status)
+    if version is None or version.size != source.version.size:
         return False
-    version = FileVersion.of(status)
     with suppress(OSError):
         return version.same_as(source.version) or fingerprint_of(source.path, version) == source.fingerprint
     return False

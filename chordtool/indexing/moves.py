@@ -5,13 +5,16 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 
-from chordtool.extract.files import suffix_of
+from chordtool.extract.files import is_named_by_path, suffix_of
+from chordtool.extract.titles import after_move
 from chordtool.indexing.catalogue import Catalogue
 from chordtool.indexing.listing import Listing
 from chordtool.indexing.losses import Losses, count_below
 from chordtool.paths import innermost, os_path
-from chordtool.store.origins import Origin
-from chordtool.store.source import Source
+from chordtool.song import Song
+from chordtool.store.contents import StoredSong
+from chordtool.store.origins import Origin, State
+from chordtool.store.source import Checksums, Source
 
 Content = tuple[bytes | None, str]
 
@@ -55,6 +58,27 @@ def find_moves(
                     del waiting[path]
     moves = _believed({new: old for old, new in new_paths.items()}, catalogue, losses)
     return _sparing_edits(moves, listing)
+
+
+def moved(stored: StoredSong, source: Source) -> StoredSong:
+    """A song under the name that its file now has. A title or artist that the path gave follows it."""
+    song, origin = stored
+    assert origin.source
+    old_path, as_read = origin.source.path, origin.source.checksums
+    song = Song(source.path + song.id.removeprefix(old_path), song.chords, song.fields)
+    if as_read and is_named_by_path(song) and Checksums.of(song)[1:3] == as_read[1:3]:
+        song = Song(song.id, song.chords, after_move(song.fields, old_path, source.path))
+        now = Checksums.of(song)
+        as_read = as_read._replace(title=now.title, artist=now.artist)
+    # One of a file's songs stays an orphan if the file no longer has it.
+    state = origin.state if origin.source.fingerprint != source.fingerprint else State.TRACKED
+    kept = origin.source if state != State.TRACKED else source
+    return StoredSong(
+        song,
+        origin._replace(
+            source=kept._replace(path=source.path, folder=source.folder, checksums=as_read), state=state
+        ),
+    )
 
 
 def has_left(path: str, listing: Listing) -> bool:

@@ -75,7 +75,11 @@ class _Removal:
 
     def _take_path(self, path: str) -> bool:
         settings = self._catalogue.settings
-        ids = dict.fromkeys(sorted(self._catalogue.below(path)))
+        ids = {
+            song_id: None
+            for file in sorted(self._catalogue.below(path))
+            for song_id in self._catalogue.ids_of(file)
+        }
         folders = {folder: None for folder in settings.folders if innermost({path}, folder)}
         failures = {file: None for file in settings.failures if innermost({path}, file)}
         self.ids |= ids

@@ -1,20 +1,21 @@
 """Plans the steps that bring a store into line with files and folders."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 
 from chordtool.errors import InputError, NotMusicError
-from chordtool.extract.files import is_recording
+from chordtool.extract.files import is_recording, kind_of
 from chordtool.extract.options import ExtractOptions
+from chordtool.extract.titles import is_placeholder
 from chordtool.indexing.catalogue import Catalogue
 from chordtool.indexing.comparison import Comparison, Verdict, are_alike
-from chordtool.indexing.edits import chord_checksums, with_edits
+from chordtool.indexing.edits import chord_checksums, with_files_edits
 from chordtool.indexing.listing import Listing
 from chordtool.indexing.losses import HeldLoss, Losses
-from chordtool.indexing.moves import has_left
+from chordtool.indexing.moves import has_left, moved
 from chordtool.indexing.plan import Change, Request, Step
 from chordtool.inputs.extraction import Extraction, Outcome, extract_all, is_quick
 from chordtool.inputs.walk import File, Folder
@@ -27,6 +28,7 @@ from chordtool.store.settings import Failure, Recipe
 from chordtool.store.source import Source, simplified, source_of, with_source, without_source
 
 _FOR_A_TRACE = ExtractOptions("native")  # Both engines give the same trace, and this one needs no plugin.
+_GAINED_BY_MIDI = ("tempo", "bars", "title", "artist")  # with its trace
 
 
 class Rescan:
@@ -94,8 +96,9 @@ class Rescan:
 
     def _known_content_step(self) -> Step:
         """One step for all, since files may have swapped their names."""
-        songs, vacated = StoreBuilder(), [*self._comparison.moves.values(), *self.listing.duplicates]
-        step = Step([Change("remove", path) for path in self.listing.duplicates], removed=vacated)
+        songs, duplicates = StoreBuilder(), self._ids(self.listing.duplicates)
+        vacated = [*self._ids(self._comparison.moves.values()), *duplicates]
+        step = Step([Change("remove", song_id) for song_id in duplicates], removed=vacated)
         for own, _ in filter(None, map(self._catalogue.song, self.listing.own_songs)):
             songs.add(StoredSong(own, Origin.of(own, None, State.NO_FILE)))
         for verdict in self._comparison.verdicts:
@@ -103,6 +106,7 @@ class Rescan:
                 part = self._without_reading(verdict, verdict.source)
                 step.changes += part.changes
                 step.complaints += part.complaints
+                vacated += part.removed
                 step.failures |= part.failures
                 for song in part.songs:
                     songs.add(song)
@@ -119,25 +123,27 @@ class Rescan:
             elif other != path and failure.cause:
                 step.complaints.append(InputError(path, failure.cause))
             return step
-        old = self._catalogue.song(verdict.copy_of or previous or "")
-        assert old
-        song = replace(old.song, id=path)
+        old = self._catalogue.songs_of(verdict.copy_of or previous or "")
+        kept = [moved(stored, source) for stored in old]
         if verdict.copy_of:
-            return self._song_step(with_source(song, source), verdict)
-        kept = StoredSong(song, old.origin._replace(source=source, state=State.TRACKED))
-        step = Step([] if previous == path else [Change("move", path, previous)], songs=[kept])
-        if not verdict.must_read and old.origin.alphabet != verdict.recipe.alphabet:
-            step = self._simplifying_step(kept, verdict, step)
+            return self._songs_step([with_source(song, source) for song, _ in kept], verdict)
+        moves = [Change("move", new.song.id, was.song.id) for new, was in zip(kept, old, strict=True)]
+        step = Step([] if previous == path else moves, songs=kept)
+        if not verdict.must_read and any(origin.alphabet != verdict.recipe.alphabet for _, origin in kept):
+            self._simplify(step, verdict)
         self._clear_failure(path, step)
         return step
 
-    def _simplifying_step(self, stored: StoredSong, verdict: Verdict, step: Step) -> Step:
+    def _simplify(self, step: Step, verdict: Verdict) -> None:
         """Stored chords can be simplified without their file, unless they are a person's."""
-        if stored.origin.edited_chords or "source" in stored.song.fields:
-            self.to_read[stored.song.id] = verdict
-            return step
-        song = simplified(stored.exported(), verdict.recipe.alphabet)
-        return Step(step.changes or [Change("update", song.id)], songs=[self._tracked(song, verdict)])
+        if any(origin.edited_chords or "source" in song.fields for song, origin in step.songs):
+            self.to_read[verdict.file.path] = verdict
+            return
+        step.changes = step.changes or [Change("update", song.id) for song, _ in step.songs]
+        step.songs = [
+            self._tracked(simplified(stored.exported(), verdict.recipe.alphabet), verdict)
+            for stored in step.songs
+        ]
 
     def _reading_steps(self, engine: str, save_early: Callable[[Step], None]) -> Iterator[Step]:
         request, verdicts = self._request, []
@@ -164,40 +170,60 @@ class Rescan:
         ) as outcomes:
             for outcome in outcomes:
                 step = self._outcome_step(outcome)
-                step.complaints[:0] = filter(None, [outcome.complaint()])
+                step.complaints[:0] = outcome.complaints()
                 yield step
                 self._progress.done()
 
     def _outcome_step(self, outcome: Outcome) -> Step:
         result = outcome.result
-        if isinstance(result, Song):
-            verdict = self.to_read[result.id]
-            return (self._trace_step if verdict.trace_only else self._song_step)(result, verdict)
         if outcome.source is None:
             return Step()
+        if isinstance(result, list):
+            verdict = self.to_read[outcome.source.path]
+            return (
+                self._trace_step(result[0], verdict)
+                if verdict.trace_only
+                else self._songs_step(result, verdict)
+            )
         cause = None if isinstance(result, NotMusicError) else str(result).removeprefix(f"{result.path}: ")
         return self._failure_step(Failure(cause, outcome.source))
 
     def _trace_step(self, reading: Song, verdict: Verdict) -> Step:
         old = self._catalogue.song(verdict.previous or "")
         assert old
-        song = Song(reading.id, old.song.chords, {**old.song.fields, "trace": reading.fields["trace"]})
+        is_midi = kind_of(reading.id) == "midi"
+        gained = {
+            name: reading.fields[name] for name in _GAINED_BY_MIDI if name in reading.fields and is_midi
+        }
+        kept = {
+            name: value
+            for name, value in old.song.fields.items()
+            if not (name == "title" and "title" in gained and is_placeholder(str(value)))
+        }
+        song = Song(reading.id, old.song.chords, {**gained, **kept, "trace": reading.fields["trace"]})
         origin = old.origin._replace(source=verdict.source, state=State.TRACKED)
         return Step(self._listed(verdict), songs=[StoredSong(song, origin)])
 
-    def _song_step(self, reading: Song, verdict: Verdict) -> Step:
-        """Stores what reading a file gave, with the edits of the song that it replaces."""
-        step, previous = Step(self._listed(verdict)), verdict.previous
-        if not previous and (previous := self._edited_predecessor(reading)):
-            step.changes, step.removed = [Change("move", reading.id, previous)], [previous]
+    def _songs_step(self, readings: list[Song], verdict: Verdict) -> Step:
+        """Stores what reading a file gave, with the edits of the songs that it replaces."""
+        path, previous = verdict.file.path, verdict.previous
+        step = Step(self._listed(verdict, [song.id for song in readings]))
+        if not previous and (previous := self._edited_predecessor(readings[0])):
+            step.changes, step.removed = [Change("move", path, previous)], self._catalogue.ids_of(previous)
             alphabet = self._comparison.recipe(verdict.file, self._gone.pop(previous)).alphabet
             verdict = verdict._replace(recipe=verdict.recipe._replace(alphabet=alphabet))
-        step.songs = [new := self._tracked(simplified(reading, verdict.recipe.alphabet), verdict)]
-        if previous and not self._request.force and (old := self._catalogue.song(previous)):
+        step.songs = [self._tracked(simplified(song, verdict.recipe.alphabet), verdict) for song in readings]
+        old = self._catalogue.songs_of(previous) if previous else []
+        if old and not self._request.force:
             is_same_content = bool(verdict.source and not verdict.copy_of)
-            merged, step.complaints = with_edits(new, old, is_same_content, "--reextract --force")
-            step.songs = [merged]
-        self._clear_failure(reading.id, step)
+            step.songs, step.complaints = with_files_edits(step.songs, old, is_same_content)
+        # The file may now have fewer songs.
+        spare = {was.song.id.replace(previous or "", path, 1) for was in old if was.origin.source} - {
+            song.id for song, _ in step.songs
+        }
+        step.removed = [*step.removed, *spare]
+        step.changes += [Change("remove", song_id) for song_id in sorted(spare)]
+        self._clear_failure(path, step)
         return step
 
     def _edited_predecessor(self, reading: Song) -> str | None:
@@ -214,9 +240,16 @@ class Rescan:
         plain = without_source(song)
         return StoredSong(plain, Origin.of(plain, source_of(song), State.TRACKED, own_recipe))
 
-    def _listed(self, verdict: Verdict) -> list[Change]:
+    def _listed(self, verdict: Verdict, ids: Sequence[str] = ()) -> list[Change]:
+        """For the songs with these ids, or else for the file."""
         path = verdict.file.path
-        return [Change("update" if verdict.previous or path in self.listing.songs else "add", path)]
+        return [
+            Change("update" if verdict.previous or path in self.listing.songs else "add", name)
+            for name in ids or [path]
+        ]
+
+    def _ids(self, paths: Iterable[str]) -> list[str]:
+        return [song_id for path in paths for song_id in self._catalogue.ids_of(path)]
 
     def _failure_step(self, failure: Failure) -> Step:
         self._failures[failure.source.path] = failure
@@ -245,14 +278,21 @@ class Rescan:
             [path for path, origin in broken.items() if origin.state == State.TRACKED]
         )
         lost = {} if self.held else dict(sorted((self._gone | broken).items()))
-        spared = {path for path, origin in lost.items() if self._is_spared(origin)}
-        step.removed = [path for path in lost if path not in spared]
+        edited = (
+            song
+            for path, origin in lost.items()
+            if origin.is_edited
+            for song in self._catalogue.songs_of(path)
+        )
+        spared = {stored.song.id: stored for stored in edited if self._is_spared(stored.origin)}
+        step.removed = [song_id for song_id in self._ids(lost) if song_id not in spared]
         step.changes = [Change("remove", path) for path in step.removed]
         step.changes += [Change("forget", folder) for folder in sorted(self._abandoned)]
         step.folders = dict.fromkeys(self._abandoned)
-        orphans = (self._catalogue.song(path) for path in sorted(spared) if lost[path].state == State.TRACKED)
         step.songs = [
-            StoredSong(song, origin._replace(state=State.ORPHANED)) for song, origin in filter(None, orphans)
+            StoredSong(song, origin._replace(state=State.ORPHANED))
+            for song, origin in spared.values()
+            if origin.state == State.TRACKED
         ]
         cause = "its file is lost, but its {} were edited, so the song is kept: {} takes it out"
         step.complaints = self._unsettled_errors(lost) + [

@@ -106,7 +106,7 @@ class Writer:
 
     def _applied(self) -> Store:
         commits = self._store.origins["commit"]
-        theirs = Catalogue(self._store).where(
+        theirs = Catalogue(self._store).songs_where(
             (commits > self._planned_at) & ~np.isin(commits, self._own_commits)
         )
         edited = {song_id for song_id, origin in theirs.items() if origin.is_edited}

@@ -27,17 +27,20 @@ class Extraction(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    result: Song | InputError
+    result: list[Song] | InputError
     source: Source | None = None  # None if the file's content is not to blame
     plot: bytes = b""  # a PNG
 
-    def complaint(self) -> InputError | None:
+    def complaints(self) -> list[InputError]:
         """What the user is to be told."""
-        if isinstance(self.result, Song):
-            warning = self.result.fields.get("warning")
-            return InputError(self.result.id, warning) if warning else None
+        if isinstance(self.result, list):
+            return [
+                InputError(song.id, song.fields["warning"])
+                for song in self.result
+                if "warning" in song.fields
+            ]
         in_folder = self.source is not None and self.source.folder is not None
-        return None if in_folder and isinstance(self.result, NotMusicError) else self.result
+        return [] if in_folder and isinstance(self.result, NotMusicError) else [self.result]
 
 
 def extract_all(
@@ -71,7 +74,9 @@ def _extract(task: Extraction | InputError) -> Outcome:
     path, plot = task.file.path, BytesIO()
     try:
         version = settled_version(path)
-        result: Song | InputError = extract_file(os_path(path), task.options, plot if task.plot else None)
+        result: list[Song] | InputError = extract_file(
+            os_path(path), task.options, plot if task.plot else None
+        )
     except OSError as error:
         return Outcome(read_error(path, error))
     except InputError as error:
@@ -96,15 +101,17 @@ def _lost(task: Extraction | InputError, loss: WorkerLost) -> Outcome:
     return _outcome(InputError(task.file.path, str(loss)), task, task.file.version)
 
 
-def _outcome(result: Song | InputError, task: Extraction, version: FileVersion) -> Outcome:
+def _outcome(result: list[Song] | InputError, task: Extraction, version: FileVersion) -> Outcome:
     """Reading the file again for its fingerprint also shows up a drive that failed under the decoder."""
     path, fingerprint = task.file.path, None
     try:
-        if isinstance(result, Song) or version.size <= _LARGEST_FAILURE_FINGERPRINTED:
+        if isinstance(result, list) or version.size <= _LARGEST_FAILURE_FINGERPRINTED:
             fingerprint = fingerprint_of(path, version)
             if fingerprint is None:
                 return Outcome(ReadError(path, "changed while it was being read"))
     except OSError as error:
         return Outcome(read_error(path, error))
     source = Source(path, task.file.folder, version, fingerprint, replace(task.options, engine="auto"))
-    return Outcome(with_source(result, source) if isinstance(result, Song) else result, source)
+    return Outcome(
+        [with_source(song, source) for song in result] if isinstance(result, list) else result, source
+    )

@@ -10,7 +10,7 @@ from chordtool.song import Song
 from chordtool.store.source import source_of
 
 # Not the tail of an id such as "Mr. Blue" or "take.2".
-_EXTENSION = re.compile(r"(?<=[^/])\.\d?[A-Za-z][A-Za-z0-9]{0,8}\Z")
+_EXTENSION = re.compile(r"(?<=[^/])\.\d?[A-Za-z][A-Za-z0-9]{0,8}(?=(?:#\d+)?\Z)")
 
 
 def pair_songs(

@@ -52,12 +52,12 @@ def read_songs(
         with closing(extract_all(tasks(entries), jobs=jobs, scheduler=scheduler)) as outcomes:
             for outcome in outcomes:
                 progress.done()
-                if complaint := outcome.complaint():
+                for complaint in outcome.complaints():
                     on_skip(complaint)
-                if isinstance(outcome.result, Song):
+                if isinstance(outcome.result, list) and outcome.source:
                     if on_plot and outcome.plot:
-                        on_plot(outcome.result, outcome.plot)
-                    yield outcome.result
+                        on_plot(outcome.result[0], outcome.plot)
+                    yield from outcome.result
 
 
 def holds_songs(entry: object) -> bool:

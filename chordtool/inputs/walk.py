@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from chordtool.errors import ReadError
+from chordtool.extract.albums import forget_cue_sheets
 from chordtool.extract.files import kind_of, read_error
 from chordtool.paths import as_prefix, id_of, os_path, resolved
 from chordtool.store.source import FileVersion
@@ -28,7 +29,7 @@ class File(NamedTuple):
 
     @classmethod
     def named(cls, path: str, status: os.stat_result) -> "File":
-        return cls(path, None, FileVersion.of(status), resolved(path))
+        return cls(path, None, FileVersion.at(os_path(path), status), resolved(path))
 
 
 class Folder(NamedTuple):
@@ -54,6 +55,8 @@ def walk(root: str) -> Iterator[File | ReadError]:
         except OSError as error:
             entries = []
             yield read_error(folder, error)
+        if has_cue := any(entry.name.lower().endswith(".cue") for entry in entries):
+            forget_cue_sheets()
         for entry in entries:
             name, path = id_of(entry.name), id_of(entry.path)
             try:
@@ -70,7 +73,7 @@ def walk(root: str) -> Iterator[File | ReadError]:
                     yield File(
                         path,
                         root,
-                        FileVersion.of(status),
+                        FileVersion.at(entry.path, status) if has_cue else FileVersion.of(status),
                         resolved(path) if entry.is_symlink() else real + name,
                     )
             except OSError as error:

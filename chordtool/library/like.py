@@ -46,7 +46,7 @@ def _may_have_changed(stored: Song, path: str) -> bool:
     from chordtool.store.source import FileVersion, source_of
 
     source = source_of(stored)
-    return not (source and source.version.same_as(FileVersion.of(os.stat(path))))
+    return not (source and source.version.same_as(FileVersion.at(os.path.abspath(path))))
 
 
 def _read_song(name: str, info: dict[str, Any], on_warning: Callable[[InputError], None]) -> Song:

@@ -21,6 +21,9 @@ class Hit:
     title: str | None = None
     artist: str | None = None
     alignment: tuple[Column, ...] | None = None  # if the query asked to be shown
+    key: str | None = None  # the song's at that place, as `G:maj`
+    numerals: tuple[str, ...] | None = None  # its chords in that key
+    tempo: float | None = None  # the song's, in beats a minute
     query_start: float | None = None  # for a song as the query: the seconds in it that matched
     query_end: float | None = None
     tempo_ratio: float | None = None  # the song's tempo over the query's
@@ -28,7 +31,7 @@ class Hit:
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Hit":
         known = {field.name: record[field.name] for field in fields(cls) if field.name in record}
-        known["chords"] = tuple(known["chords"])
+        known |= {name: tuple(known[name]) for name in ("chords", "numerals") if name in known}
         if "alignment" in known:
             known["alignment"] = tuple(map(tuple, known["alignment"]))
         return cls(**known)

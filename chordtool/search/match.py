@@ -10,8 +10,12 @@ import numpy as np
 from chordtool.align.scores import Costs
 from chordtool.align.traceback import Alignment, align, path
 from chordtool.collection import Collection
+from chordtool.harmony.key_names import key_label
 from chordtool.harmony.labels import chord_label, parse_label
+from chordtool.harmony.numeral_names import numerals_of
 from chordtool.search.hit import Column, Hit
+from chordtool.search.key_areas import areas_at
+from chordtool.search.tags import tempo_of, text_of
 
 _MOST_PATH_CELLS = 2**24  # A longer alignment's ends give its slope well enough.
 _SLOPE_STEPS, _SLOPE_TOLERANCE = 30, 0.1
@@ -93,14 +97,22 @@ class Match:
         slopes = np.sort(np.divide(*(times[lag:] - times[:-lag]).T))
         return round(float(slopes[abs(slopes / slopes[len(slopes) // 2] - 1) < _SLOPE_TOLERANCE].mean()), 2)
 
-    def hit(self, rank: int, show: bool) -> Hit:
+    def key(self, areas: np.ndarray) -> int | None:
+        """The song's key at most of the matched symbols, from its `key_areas`."""
+        if not len(areas):
+            return None
+        chords = self.song.chords[self.alignment.song, 0]
+        keys = areas_at(areas, np.append(chords, chords[len(chords) // 2]))[
+            "key"
+        ]  # The middle settles a tie.
+        return int(np.bincount(keys).argmax())
+
+    def hit(self, rank: int, key: int | None, show: bool) -> Hit:
         songs, row, place = self.song.songs, self.song.row, self.alignment.song
-        fields = songs.fields_of(row)
-        title, artist = (
-            tag if isinstance(tag, str) else None for tag in map(fields.get, ("title", "artist"))
-        )
+        fields, labels = songs.fields_of(row), self.song.labels(place.start, place.stop - 1)
         start, end = self.song.seconds(place)
         query_start, query_end = self.query.seconds(self.alignment.query)
+        chords = [*filter(None, map(parse_label, labels))]
         return Hit(
             rank,
             songs.id(row),
@@ -108,28 +120,51 @@ class Match:
             self.transpose,
             start,
             end,
-            tuple(self.song.labels(place.start, place.stop - 1)),
+            tuple(labels),
             self.expect,
-            title,
-            artist,
-            self._columns() if show else None,
+            text_of(fields.get("title")),
+            text_of(fields.get("artist")),
+            tuple(column for column, _ in self.columns()) if show else None,
+            key=None if key is None else key_label(key, fields.get("key")),
+            numerals=None if key is None else tuple(numerals_of(chords, key % 12, key >= 12)),
+            tempo=tempo_of(fields.get("tempo")),
             query_start=query_start,
             query_end=query_end,
             tempo_ratio=self.tempo_ratio(),
         )
 
-    def _columns(self) -> tuple[Column, ...]:
-        """Columns that repeat the one before, as sampled time makes them, are drawn once."""
-        columns: list[Column] = []
+    def columns(self) -> list[tuple[Column, tuple[float | None, float | None]]]:
+        """The alignment as chords, each column with its start in the query and in the song.
+
+        Steps of time repeat a column, which is drawn once. Where two changes fall a step apart, the step is left out.
+        """
+        runs: list[tuple[Column, int | None, int | None]] = []
+        lengths: list[int] = []
         for i, j in self.path:
             ours = [] if i is None else _transposed(self.query.labels(i, i), self.transpose)
             theirs = [] if j is None else self.song.labels(j, j)
-            column = " ".join(ours) or None, " ".join(theirs) or None, self._mark(i, j, ours, theirs)
-            if not columns or any(
-                new not in (None, old) for new, old in zip(column[:2], columns[-1], strict=False)
+            is_wild = i is not None and not ours and self.query.times is None
+            column = (
+                "?" if is_wild else " ".join(ours) or None,
+                " ".join(theirs) or None,
+                self._mark(i, j, ours, theirs),
+            )
+            if not runs or any(
+                new not in (None, old) for new, old in zip(column[:2], runs[-1][0], strict=False)
             ):
-                columns.append(column)
-        return tuple(columns)
+                runs.append((column, i, j))
+                lengths.append(0)
+            lengths[-1] += 1
+        return [
+            (column, (_start(self.query, i), _start(self.song, j)))
+            for at, (column, i, j) in enumerate(runs)
+            if not (
+                self.song.times is not None
+                and lengths[at] == 1
+                and 0 < at < len(runs) - 1
+                and _is_between(column, runs[at - 1][0], runs[at + 1][0])
+            )
+        ]
 
     def _mark(self, i: int | None, j: int | None, ours: list[str], theirs: list[str]) -> str:
         if i is None or j is None:
@@ -138,6 +173,14 @@ class Match:
             return "="
         score = self.costs.matrices[self.alignment.transpose, self.query.symbols[i], self.song.symbols[j]]
         return "~" if score > 0 else "x"
+
+
+def _start(track: Track, symbol: int | None) -> float | None:
+    return None if symbol is None else track.seconds(slice(symbol, symbol + 1))[0]
+
+
+def _is_between(column: Column, before: Column, after: Column) -> bool:
+    return column[2] != "=" and all(column[side] in (None, before[side], after[side]) for side in (0, 1))
 
 
 def _transposed(labels: Sequence[str], semitones: int) -> list[str]:

@@ -33,12 +33,18 @@ class PlainSearch:
         return best_first(scores, self._songs.id_ranks, top)
 
     def search(
-        self, query: Collection, own_row: int | None, scoring: Scoring, top: int, with_expect: bool
+        self,
+        query: Collection,
+        own_row: int | None,
+        scoring: Scoring,
+        top: int,
+        with_expect: bool,
+        allowed: np.ndarray | None,
     ) -> list[Match]:
         encoded = encode(query, scoring)
         costs = costs_of(encoded, self._encoded, scoring)
         scores = self._scores(encoded.sequences, costs, scoring, own_row)[0]
-        rows = best_first(scores, self._songs.id_ranks, top)
+        rows = best_first(scores if allowed is None else scores * allowed, self._songs.id_ranks, top)
         expects: list[float | None] = [None] * len(rows)
         if with_expect and len(rows):
             chance = self._chance_scores(scores, encoded.sequences[0], costs, scoring, own_row)

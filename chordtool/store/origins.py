@@ -16,7 +16,9 @@ from chordtool.song import Song
 from chordtool.store.source import CHECKSUMS, FINGERPRINT_BYTES, Checksums, FileVersion, Source
 
 # The fields that reading a file can give. Any other was added by a person.
-READ_FIELDS = frozenset((*Checksums._fields, "engine", "alphabet", "timed", "warning", "trace"))
+READ_FIELDS = frozenset(
+    (*Checksums._fields, "engine", "alphabet", "timed", "warning", "trace", "key_confidence", "songs_in_file")
+)
 COLUMNS = {
     "state": "u1",
     "edited_chords": "?",

@@ -7,14 +7,16 @@ import struct
 import time
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from chordtool import heartbeat
+from chordtool.extract.albums import cue_sheet_of
 from chordtool.extract.options import MIDI_METHODS, ExtractOptions
 from chordtool.harmony.alphabets import simplify_song
 from chordtool.paths import as_prefix, os_path
-from chordtool.song import Song, Span
+from chordtool.song import Song, Span, without_number
 
 FINGERPRINT_BYTES = 16
 _DEFAULTS = ExtractOptions()
@@ -31,6 +33,17 @@ class FileVersion(NamedTuple):
     @classmethod
     def of(cls, status: os.stat_result) -> "FileVersion":
         return cls(status.st_size, status.st_mtime, status.st_ctime, status.st_ino)
+
+    @classmethod
+    def at(cls, path: str, status: os.stat_result | None = None) -> "FileVersion":
+        """For a path as the system spells it. An album's cue sheet counts as part of its audio file."""
+        version = cls.of(status or os.stat(path))
+        if cue := cue_sheet_of(path):
+            with suppress(OSError):
+                sheet = cls.of(os.stat(cue.path))
+                mtime, ctime = max(version.mtime, sheet.mtime), max(version.ctime, sheet.ctime)
+                return cls(version.size + sheet.size, mtime, ctime, version.inode)
+        return version
 
     def same_as(self, other: "FileVersion") -> bool:
         """Leaves out the inode, which some drives number anew at each mount."""
@@ -131,7 +144,14 @@ def _options(record: Any) -> ExtractOptions:
 def source_of(song: Song) -> Source | None:
     """What the song's `source` field claims, unless the song has since been given another id."""
     record = song.fields.get("source")
-    return Source.from_record(record, song.id) if record else None
+    if not record:
+        return None
+    source = Source.from_record(record, song.id)
+    return (
+        source
+        or ("songs_in_file" in song.fields and Source.from_record(record, without_number(song.id)))
+        or None
+    )
 
 
 def with_source(song: Song, source: Source) -> Song:
@@ -160,7 +180,7 @@ def simplified(song: Song, alphabet: str | None) -> Song:
 
 def settled_version(path: str) -> FileVersion:
     """The file's version, once the clock has ticked, so that any later change will give another."""
-    version = FileVersion.of(os.stat(os_path(path)))
+    version = FileVersion.at(os_path(path))
     tick = 2.0 if version.ctime.is_integer() else 0.02
     age = time.time() - version.ctime
     if abs(age) < tick:
@@ -170,10 +190,11 @@ def settled_version(path: str) -> FileVersion:
 
 def fingerprint_of(path: str, version: FileVersion) -> bytes | None:
     """A hash of every byte, since two takes can share their start and end. None if the file has changed."""
-    digest = hashlib.sha256()
-    with open(os_path(path), "rb", buffering=0) as file:
-        while block := file.read(1 << 18):
-            digest.update(block)
-            heartbeat.send()
-    is_same = version.same_as(FileVersion.of(os.stat(os_path(path))))
+    digest, cue = hashlib.sha256(), cue_sheet_of(os_path(path))
+    for part in [os_path(path), *([cue.path] if cue else [])]:
+        with open(part, "rb", buffering=0) as file:
+            while block := file.read(1 << 18):
+                digest.update(block)
+                heartbeat.send()
+    is_same = version.same_as(FileVersion.at(os_path(path)))
     return digest.digest()[:FINGERPRINT_BYTES] if is_same else None

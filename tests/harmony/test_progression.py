@@ -21,7 +21,7 @@ def chords(names):
     ],
 )
 def test_ways_to_write_four_chords(text):
-    assert parse_progression(text) == chords("Am F C G")
+    assert parse_progression(text).chords == chords("Am F C G")
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_ways_to_write_four_chords(text):
     ],
 )
 def test_meaning(text, names):
-    assert parse_progression(text) == chords(names)
+    assert parse_progression(text).chords == chords(names)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def test_transposing_the_music_turns_each_symbol(semitones):
 
 def test_a_recording_has_a_symbol_every_half_second_with_its_bass(tmp_path):
     write_samples(tmp_path / "a.wav", synthesize(["C", "N", "Am", "F", "G"], seconds=2))
-    trace = symbols(extract_file(str(tmp_path / "a.wav"), ExtractOptions("native")).trace)
+    trace = symbols(extract_file(str(tmp_path / "a.wav"), ExtractOptions("native"))[0].trace)
     assert len(trace) == 20
     assert trace[5:7].tolist() == [SILENCE, SILENCE]
     assert (trace[[1, 9, 13, 17]] % 12).tolist() == [0, 9, 5, 7]

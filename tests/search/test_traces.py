@@ -9,7 +9,7 @@ from chordtool import ChordtoolError, extract_songs
 from chordtool.collection import Collection
 from chordtool.experiments.evaluation import evaluate
 from chordtool.formats.classes import read_classes
-from chordtool.search.dupes import find_groups
+from chordtool.search.dupes.groups import find_groups
 from chordtool.search.query import Query
 from chordtool.search.searcher import Searcher
 from chordtool.search.versions.made_up import made_up_song, played_trace

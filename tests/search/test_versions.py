@@ -8,7 +8,7 @@ from chordtool.align.scoring import PRESETS
 from chordtool.collection import Collection
 from chordtool.errors import ChordtoolError, UsageError
 from chordtool.harmony.labels import chord_label, parse_label
-from chordtool.search.dupes import find_groups
+from chordtool.search.dupes.groups import find_groups
 from chordtool.search.query import Query
 from chordtool.search.searcher import Searcher
 from chordtool.search.versions import ranking

@@ -8,6 +8,8 @@ from chordtool.errors import InputError
 from chordtool.extract.midi.events import METER, TEMPO
 
 _DEFAULT_TEMPO = 500_000  # microseconds a quarter note
+_SLACK_SECONDS = 0.1  # by which a last note may ring into a bar that is not counted
+_TEMPO_SAMPLES = 200
 _FAR = 1e9  # quarter notes: carries the last tempo past any event that matters
 
 
@@ -31,6 +33,23 @@ class Clock:
         meter = np.searchsorted(self.meter_starts, quarters, "right") - 1
         in_bar = (quarters - self.meter_starts[meter]) % self.bar_lengths[meter]
         return quarters, in_bar, self.beat_lengths[meter]
+
+    def bar_starts(self, seconds: float, most: int) -> np.ndarray:
+        """Those before that time, in seconds, or none if there are more than `most`."""
+        end = np.interp(seconds - _SLACK_SECONDS, self.tempo_seconds, self.tempo_quarters)
+        spans = np.diff(np.minimum(self.meter_starts, end), append=end)
+        counts = np.ceil(spans / self.bar_lengths - 1e-6)
+        if not counts.sum() <= most:
+            return np.empty(0)
+        meters = np.repeat(np.arange(len(counts)), counts.astype(int))
+        numbers = np.arange(len(meters)) - np.searchsorted(meters, meters)
+        return self.seconds(self.meter_starts[meters] + numbers * self.bar_lengths[meters])
+
+    def usual_tempo(self, seconds: float) -> float:
+        """The median, over the time up to then, of the beats a minute. A beat of 6/8 is a dotted quarter."""
+        times = np.linspace(0, seconds, _TEMPO_SAMPLES)
+        quarters, _, beats = self.locate(times)
+        return round(float(np.median(60 * np.diff(quarters) / np.diff(times) / beats[1:])), 1)
 
 
 def make_clock(events: np.ndarray, division: int, path: str) -> Clock:

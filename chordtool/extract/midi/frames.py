@@ -41,6 +41,14 @@ def cut_frames(notes: Notes, weights: np.ndarray, clock: Clock) -> Frames:
     return Frames(times, places, attacks, np.searchsorted(times, notes.starts, "right") - 1)
 
 
+def follows_clock(notes: Notes, clock: Clock) -> bool:
+    """Whether the file's beats are those of the music."""
+    if not len(notes.starts):
+        return False
+    onsets = notes.starts[_attack_openers(notes.starts)]
+    return _keeps_time(clock.locate(onsets)[1], np.ones(len(onsets)))
+
+
 def _keeps_time(quarters: np.ndarray, strengths: np.ndarray) -> bool:
     """Whether attacks gather on the file's beats or their parts, as they do not in free playing."""
     phases = np.outer(_SUBDIVISIONS, 2 * np.pi * quarters).astype(np.float32)

@@ -1,14 +1,17 @@
 """A MIDI file's chords, as a song."""
 
 import os
+from typing import Any
 
 import numpy as np
 
 from chordtool.errors import InputError
 from chordtool.extract.midi.default import default_chords
+from chordtool.extract.midi.frames import follows_clock
 from chordtool.extract.midi.hanna import hanna_chords
 from chordtool.extract.midi.piece import Piece, read_piece
 from chordtool.extract.midi.profiles import note_profiles
+from chordtool.extract.titles import is_title
 from chordtool.harmony.traces import trace_of
 from chordtool.limits import MAX_CHORDS
 from chordtool.song import Song, Span, trace_field
@@ -24,11 +27,20 @@ def read_midi(path: str, method: str = "default") -> Song:
         raise InputError(path, f"more than the limit of {MAX_CHORDS:,} chords")
     fields = {
         "engine": "midi" if method == "default" else f"midi-{method}",
-        "title": piece.title,
+        "title": piece.title if is_title(piece.title, path) else None,
+        **_metre(piece),
         "warning": piece.damage,
         "trace": midi_trace(piece),
     }
     return Song(os.path.abspath(path), chords, {name: text for name, text in fields.items() if text})
+
+
+def _metre(piece: Piece) -> dict[str, Any]:
+    """The fields `tempo` and `bars`, unless the notes were played without regard to the file's beats."""
+    if not follows_clock(piece.notes, piece.clock):
+        return {}
+    bars = piece.clock.bar_starts(piece.duration, MAX_CHORDS)
+    return {"tempo": piece.clock.usual_tempo(piece.duration), "bars": np.unique(bars.round(3)).tolist()}
 
 
 def midi_trace(piece: Piece) -> str:

@@ -9,7 +9,7 @@ from chordtool.ragged import Ragged
 from chordtool.search.match import best_first
 from chordtool.search.triads import triads_of
 from chordtool.search.versions.made_up import made_up_songs
-from chordtool.search.versions.views import ONLY_ROW, ROUGH_MS, View, trace_view
+from chordtool.search.versions.views import COARSE_MS, ONLY_ROW, ROUGH_MS, View, trace_view
 
 PANEL_SONGS = 128
 _BEST_OF_PANEL = slice(3, 11)  # The very best may be the song itself, or its versions.
@@ -18,14 +18,15 @@ _SHORTEST_MS, _LONGEST_MS, _HASHED_CHORDS = 60_000, 600_000, 16
 _MOST_SHEET_CHORDS = 400
 _COPIES_A_SONG = 32  # that are allowed for, on average, when the hashes are cut to the panel's size
 _SCORE_DAMPING = 5.0
+_WINDOW_STEPS = 20
 
 
 class Panel:
-    """For one view of a store."""
+    """For one view of some songs, and picked from the `strangers`."""
 
-    def __init__(self, songs: Collection, view: View, most_real: int = PANEL_SONGS) -> None:
+    def __init__(self, songs: Collection, strangers: Collection, view: View) -> None:
         self._store, self._view = songs, view
-        sample = _without_takes(songs.take(_sample(songs, view)[:most_real]), view)
+        sample = _without_takes(strangers.take(_sample(strangers, view)), view)
         self.songs = Collection.join([sample, made_up_songs(PANEL_SONGS - len(sample))])
         self.made_up_share = 1 - len(sample) / PANEL_SONGS
         self._steps = view.steps(self.songs, ROUGH_MS, np.arange(PANEL_SONGS))
@@ -41,11 +42,24 @@ class Panel:
     def rough_leads(self, query: Collection, rows: np.ndarray) -> np.ndarray:
         """The songs' leads by one quick alignment alone."""
         ours, theirs = (
-            self._view.steps(side, ROUGH_MS, some) for side, some in ((query, ONLY_ROW), (self._store, rows))
+            self._view.steps(query, ROUGH_MS, ONLY_ROW),
+            self._view.steps(self._store, ROUGH_MS, rows),
         )
         return leads(
             damped(best_scores(ours, Ragged.join([self._steps, theirs]), self._view.lenient.any_key)[0])
         )
+
+    def window_leads(self, query: Collection, rows: np.ndarray) -> np.ndarray:
+        """[windows, rows]: how far each song is ahead of the panel's best, for each short stretch of the query."""
+        view, ours = self._view, self._view.steps(query, COARSE_MS, ONLY_ROW)[0]
+        windows = Ragged.of(np.array_split(ours, max(len(ours) // _WINDOW_STEPS, 1)), np.uint16)
+        sides = (self.songs, np.arange(PANEL_SONGS)), (self._store, rows)
+        scores = best_scores(
+            windows,
+            Ragged.join([view.steps(songs, COARSE_MS, some) for songs, some in sides]),
+            view.lenient.any_key,
+        )
+        return scores[:, PANEL_SONGS:] - good_by_chance(scores[:, :PANEL_SONGS])[:, None]
 
     def _measure_hubness(self, steps: Ragged) -> np.ndarray:
         scores = best_scores(steps, self._steps, self._view.lenient.any_key)

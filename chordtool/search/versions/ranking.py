@@ -1,12 +1,13 @@
 """From a query to ranked versions: prefilter, shortlist, evidence, odds."""
 
 from collections.abc import Iterable
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from chordtool.collection import Collection
+from chordtool.search.derived import Derived
 from chordtool.search.match import Match, best_first
 from chordtool.search.significance import two_figures
 from chordtool.search.versions.evidence import gather
@@ -34,16 +35,21 @@ class Judged(NamedTuple):
 
 
 class VersionSearch:
-    def __init__(self, songs: Collection) -> None:
+    def __init__(self, songs: Collection, strangers: Collection | None = None) -> None:
+        """Chance is measured on the `strangers`, which are the songs themselves by default."""
         self.songs = songs
-        self.panel = cache(partial(Panel, songs))  # of a view
+        self.panel = Derived(
+            partial(Panel, songs, songs if strangers is None else strangers), kept=3
+        ).get  # of each view
 
     @cached_property
     def sketches(self) -> Sketches:
         return Sketches(self.songs)
 
-    def search(self, query: Collection, own_row: int | None, top: int, exhaustive: bool) -> list[Match]:
-        best = self.judge(self.shortlists(query, own_row, top, exhaustive))[:top]
+    def search(
+        self, query: Collection, own_row: int | None, top: int, exhaustive: bool, allowed: np.ndarray | None
+    ) -> list[Match]:
+        best = self.judge(self.shortlists(query, own_row, top, exhaustive, allowed))[:top]
         odds = np.array([song.log_odds for song in best])
         scores = np.round(np.logaddexp(0, odds) / np.log(10), 3).tolist()
         matches = (
@@ -64,12 +70,17 @@ class VersionSearch:
         return two_figures((len(self.songs) - (own_row is not None)) * np.exp(-np.logaddexp(0, log_odds)))
 
     def shortlists(
-        self, query: Collection, own_row: int | None, top: int, exhaustive: bool
+        self,
+        query: Collection,
+        own_row: int | None,
+        top: int,
+        exhaustive: bool,
+        allowed: np.ndarray | None = None,
     ) -> list[tuple[Comparison, np.ndarray]]:
         """One for each view in which the query meets some songs."""
-        every = np.arange(len(self.songs))
+        every = np.arange(len(self.songs)) if allowed is None else np.flatnonzero(allowed)
         return [
-            (comparison, self._shortlist(comparison, rows, top, exhaustive))
+            (comparison, self._shortlist(comparison, rows, max(top, SHORTLIST), exhaustive))
             for comparison, rows in comparisons(query, self.songs, every[every != own_row])
         ]
 

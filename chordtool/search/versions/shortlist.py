@@ -18,10 +18,17 @@ _SONGS_AT_ONCE = 65_536  # Steps are made as they are needed, not kept.
 _STEPS_WEIGHT = 2  # against the changes' 1
 # A longer song has more chances: scores grow about as this power of its length plus a few symbols.
 _SONG_POWER, _EXCERPT_POWER, _ADDED_LENGTH = 0.5, 0.15, 25
+_LONGEST_COUNTED = 600  # symbols, past which a song is an album or a mix
 
 
-def shortlist(comparison: Comparison, songs: Collection, rows: np.ndarray, count: int) -> np.ndarray:
-    """Up to `count` of the rows, or SHORTLIST if that is more. The first SHORTLIST do not depend on it."""
+def shortlist(
+    comparison: Comparison,
+    songs: Collection,
+    rows: np.ndarray,
+    count: int,
+    by_changes_alone: int = _BY_CHANGES_ALONE,
+) -> np.ndarray:
+    """Up to `count` of the rows. Those that come first do not depend on it."""
     query, view, _ = comparison
     power = _EXCERPT_POWER if comparison.is_excerpt else _SONG_POWER
     our_changes = changes(query, triads_of(query.labels))
@@ -37,12 +44,15 @@ def shortlist(comparison: Comparison, songs: Collection, rows: np.ndarray, count
             by_steps[part] = _scores(our_steps, theirs, view.lenient.any_key, power)
     tie_breaks = songs.id_ranks[rows]
     totals = by_changes + _STEPS_WEIGHT * by_steps
-    totals[best_first(by_changes, tie_breaks, _BY_CHANGES_ALONE)] = np.inf
-    return rows[best_first(totals, tie_breaks, max(count, SHORTLIST))]
+    if by_changes_alone:
+        totals[best_first(by_changes, tie_breaks, by_changes_alone)] = np.inf
+    return rows[best_first(totals, tie_breaks, count)]
 
 
 def _scores(query: Ragged, songs: Ragged, costs: Costs, power: float) -> np.ndarray:
     """Alignment scores on a log scale, with a positive bonus for shortness. 0 where nothing aligns."""
     scores = best_scores(query, songs, costs)[0]
-    shortness = power * np.log(np.iinfo(np.int32).max / (songs.lengths + _ADDED_LENGTH))
+    shortness = power * np.log(
+        np.iinfo(np.int32).max / (np.minimum(songs.lengths, _LONGEST_COUNTED) + _ADDED_LENGTH)
+    )
     return np.where(scores > 0, np.round(damped(scores) + shortness, 6), 0)

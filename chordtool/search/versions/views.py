@@ -59,6 +59,8 @@ class View:
     details: Steps
     detail_costs: StepCosts
     take_share: float  # of a song's score against itself, which only 1 pair of strangers in 10,000 reaches
+    copy_share: float  # likewise, which versions seldom reach
+    least_passage_score: int  # under `strict`; next to a passage that scores less, no more are sought
     excerpt_step_ms: int = COARSE_MS
 
     @property
@@ -77,6 +79,8 @@ def trace_view() -> View:
         details=trace_steps,
         detail_costs=StepCosts(shape_cosines(), scale=10, neutral=0.15, gap=6),
         take_share=0.35,
+        copy_share=0.65,
+        least_passage_score=25,
         excerpt_step_ms=FINE_MS,
     )
 
@@ -92,6 +96,8 @@ def chord_view() -> View:
         details=quality_steps,
         detail_costs=StepCosts(quality_agreement(), scale=10, neutral=0.45, gap=8),
         take_share=0.5,
+        copy_share=0.9,
+        least_passage_score=50,
     )
 
 

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from chordtool.harmony.chart import chart_name
+from chordtool.harmony.chart_names import chart_name
 from chordtool.harmony.harte import DEGREE_NAMES, SHORTHANDS
 from chordtool.harmony.labels import parse_label
 

@@ -1,0 +1,1 @@
+"""Readers of chord charts. Each fills the one model of `harmony.chart`."""

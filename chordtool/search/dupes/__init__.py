@@ -1,0 +1,1 @@
+"""Groups of copies and versions: songs joined by hits that chance does not explain."""

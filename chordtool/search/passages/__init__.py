@@ -1,0 +1,1 @@
+"""The passages that songs share: for `compare`, `scan` and `dupes`."""

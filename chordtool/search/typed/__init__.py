@@ -1,0 +1,1 @@
+"""Our ranking for a typed progression. docs/ranking.md gives the scale."""
