@@ -14,7 +14,7 @@ from benchmarks.training.variations import stretched
 from chordtool.extract.files import extract_file
 from chordtool.extract.options import ExtractOptions
 from chordtool.harmony.traces import STEP_SECONDS
-from chordtool.search.passages.scan import DEFAULT_MAX_EXPECT, scan
+from chordtool.search.passages.scan import scan
 from chordtool.search.versions.ranking import VersionSearch
 from chordtool.song import Song, section, trace_field
 
@@ -71,10 +71,7 @@ def medley(seed, songs, names):
 def score(song, parts, store, classes):
     """A row is false if its song is not played for most of it."""
     search, start = VersionSearch(store), time.perf_counter()
-    rows = [
-        Part(row.start, row.end, classes[store.find(row.id)])
-        for row in scan(search, song, DEFAULT_MAX_EXPECT)
-    ]
+    rows = [Part(row.start, row.end, classes[store.find(row.id)]) for row in scan(search, song)]
     seconds, stored = time.perf_counter() - start, [part for part in parts if part.name in classes]
 
     def overlap(row, part):

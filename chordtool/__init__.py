@@ -19,8 +19,10 @@ __all__ = [
     "Scoring",
     "SkipWarning",
     "Song",
+    "StatsQuery",
     "UsageError",
     "anneal",
+    "compare",
     "dupes",
     "evaluate",
     "export",
@@ -33,7 +35,10 @@ __all__ = [
     "qbn",
     "query",
     "remove",
+    "scan",
+    "show",
     "simplify",
+    "stats",
 ]
 
 if TYPE_CHECKING:

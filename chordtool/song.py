@@ -14,6 +14,7 @@ Span = tuple[float, float, str]  # start and end in seconds, and a Harte label
 TRACE_ALPHABET = "ct01"  # These four characters begin a trace, whose symbols follow in base64.
 TRACE_SYMBOLS = 253
 TRACE_STEP_MS = 500
+_FASTEST_TEMPO = 10_000
 _KNOWN_SYMBOLS = bytes(range(TRACE_SYMBOLS))
 
 
@@ -71,3 +72,18 @@ def numbered_id(path: str, number: int) -> str:
 
 def without_number(song_id: str) -> str:
     return re.sub(r"#[1-9]\d{0,8}\Z", "", song_id)
+
+
+def text_of(value: Any) -> str | None:
+    """A field's value if it is text. A user may have put anything there."""
+    return value if isinstance(value, str) else None
+
+
+def tempo_of(value: Any) -> float | None:
+    return value if type(value) in (int, float) and 0 < value < _FASTEST_TEMPO else None
+
+
+def clock(seconds: float) -> str:
+    """Such as 3:05 or 1:02:05."""
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"

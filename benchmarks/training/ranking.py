@@ -57,7 +57,7 @@ class Store:
 
     def _made_up(self, view):
         if view not in self._made_up_panels:
-            self._made_up_panels[view] = Panel(self.search.songs, Collection.of([]), view)
+            self._made_up_panels[view] = Panel(Collection.of([]), view).for_songs(self.search.songs)
         return self._made_up_panels[view]
 
 

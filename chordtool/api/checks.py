@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from chordtool.errors import InputError, OptionError
+from chordtool.formats.rows import seconds
 from chordtool.song import Song
 
 Path = str | os.PathLike[str]
@@ -31,6 +32,13 @@ def amount(name: str, value: Any) -> Any:
     if value is not None and not (isinstance(value, Real) and 0 <= float(value) < math.inf):
         raise OptionError(f"{name} takes a number that is not negative, not {value!r}")
     return None if value is None else float(value)
+
+
+def time_in_seconds(name: str, value: Any) -> Any:
+    """From a number, or from text such as `90` or `1:30`."""
+    if isinstance(value, str) and (value := seconds(text := value.strip())) is None:
+        raise OptionError(f"{name} takes a time such as 90 or 1:30, not {text[:40]!r}")
+    return amount(name, value)
 
 
 def plain(value: Any) -> Any:

@@ -2,9 +2,12 @@
 
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from docopt import DocoptExit
+
+if TYPE_CHECKING:
+    from chordtool.api.searching import Library
 
 Arguments = dict[str, Any]
 
@@ -16,6 +19,17 @@ EXTRACTION_OPTIONS = """\
   --jobs=N             Read N files at a time, rather than one for each core.
   --scheduler=ADDRESS  Read files on this Dask cluster, whose workers see them at the same paths.
   -0, --null           Paths on standard input end in NUL, as from find -print0.
+"""
+FILTER_OPTIONS = """\
+  --key=KEY            Keep what is in this key, such as G or Em.
+  --artist=TEXT        Keep the songs whose artist contains the text, whatever its case or accents.
+  --title=TEXT         Likewise for the title.
+  --path=TEXT          Likewise for the id.
+  --tempo=RANGE        Keep the songs whose tempo is known to be in the range, such as 120-130.
+"""
+LIBRARY_OPTIONS = """\
+  --no-daemon          Work in this process, even if the store is being served.
+  --socket=PATH        Look for the daemon here, and nowhere else.
 """
 
 
@@ -39,6 +53,16 @@ def numbers(arguments: Arguments, *names: str) -> dict[str, Any]:
 def reading_options(arguments: Arguments) -> dict[str, Any]:
     options = keywords(arguments, "engine", "midi_method", "annotator", "scheduler", "null")
     return options | numbers(arguments, "jobs") | {"beats": arguments["--beats"] or None}
+
+
+def filters(arguments: Arguments) -> dict[str, Any]:
+    return keywords(arguments, "key", "artist", "title", "path", "tempo")
+
+
+def library_argument(arguments: Arguments) -> "Library":
+    from chordtool.api.searching import Library  # Most commands never need it.
+
+    return Library(arguments["STORE"], daemon=not arguments["--no-daemon"], socket=arguments["--socket"])
 
 
 def inputs_argument(arguments: Arguments, name: str = "INPUT") -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from chordtool.cli.arguments import Arguments, inputs_argument
-from chordtool.cli.output import write_table
+from chordtool.cli.tables import Table
 
 REPORT_TEXT = """
 TRUTH and EXTRACTED are two annotations of the same songs, each a folder, a song stream or a store.
@@ -24,7 +24,7 @@ def collections_argument(arguments: Arguments) -> tuple[str, str]:
     return inputs_argument(arguments, "TRUTH")[0], inputs_argument(arguments, "EXTRACTED")[0]
 
 
-def write_report(report: Mapping[str, Any], as_json: bool) -> None:
-    if sys.stdout.isatty() and not as_json:
+def write_report(report: Mapping[str, Any], arguments: Arguments) -> None:
+    if sys.stdout.isatty() and not arguments["--json"]:
         report = {key: "undefined" if value is None else round(value, 4) for key, value in report.items()}
-    write_table(list(report), [report], as_json)
+    Table(arguments, list(report)).write([report])

@@ -12,20 +12,20 @@ Writes the measures averaged over queries, then over classes: mean_over, count,
 first_tier, second_tier, top_10, top_20, mrr, map.
 
 Options:
-  --queries=INPUT       Ask with these songs rather than the store's own.
+  --queries=INPUT      Ask with these songs rather than the store's own.
   --query-classes=FILE  Their classes, as a table like CLASSES.
-  --exhaustive          Align every song, even in a very large store.
-  --json                Write JSON Lines.
-  -h --help             Show this text.
+  --exhaustive         Align every song, even in a very large store.
+{table}\
+  -h, --help           Show this text.
 """
 
 from chordtool.api.experiments import evaluate
 from chordtool.cli.arguments import Arguments, inputs_argument, keywords
-from chordtool.cli.output import write_table
 from chordtool.cli.reporter import Reporter
 from chordtool.cli.scoring_options import SCORING_OPTIONS, scoring_argument
+from chordtool.cli.tables import TABLE_OPTIONS, Table
 
-__doc__ += SCORING_OPTIONS
+__doc__ = __doc__.format(table=TABLE_OPTIONS) + SCORING_OPTIONS
 
 
 def run(arguments: Arguments) -> int:
@@ -44,5 +44,5 @@ def run(arguments: Arguments) -> int:
             ("classes", found.classes, found.over_classes),
         )
     ]
-    write_table(list(rows[0]), rows, arguments["--json"])
+    Table(arguments, list(rows[0])).write(rows)
     return reporter.status

@@ -13,6 +13,7 @@ import json
 import sys
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import combinations
 from typing import Any
 
 from chordtool.api.experiments import fcc, fcc_rows
@@ -21,13 +22,15 @@ from chordtool.cli.correlating import REPORT_TEXT, collections_argument, write_r
 from chordtool.cli.output import printable
 from chordtool.cli.reporter import Reporter
 from chordtool.cli.scoring_options import SCORING_OPTIONS, scoring_argument
+from chordtool.cli.tables import TABLE_OPTIONS, Table
 
 __doc__ += f"""{REPORT_TEXT}
 Options:
-  --json               Write JSON Lines.
-{EXTRACTION_OPTIONS}\
+{TABLE_OPTIONS}{EXTRACTION_OPTIONS}\
   -h, --help           Show this text.
 {SCORING_OPTIONS}"""
+
+_PAIR_COLUMNS = ("id_a", "id_b", "score")
 
 
 def run(arguments: Arguments) -> int:
@@ -37,16 +40,21 @@ def run(arguments: Arguments) -> int:
         truth, extracted = collections_argument(arguments)
         with reporter:
             report = fcc(truth, extracted, scoring=scoring, **options)
-        write_report(report, arguments["--json"])
+        write_report(report, arguments)
     else:
+        table = Table(arguments, _PAIR_COLUMNS)
         with reporter:
             ids, rows = fcc_rows(inputs_argument(arguments), scoring=scoring, **options)
-        _write_pairs(ids, rows, arguments["--json"])
+        if table.is_picked or arguments["--header"]:
+            pairs = zip(combinations(ids, 2), (score for row in rows for score in row.tolist()), strict=True)
+            table.write(dict(zip(_PAIR_COLUMNS, (*pair, score), strict=True)) for pair, score in pairs)
+        else:
+            _write_pairs(ids, rows, table.as_json)
     return reporter.status
 
 
 def _write_pairs(ids: list[str], rows: Iterable[Any], as_json: bool) -> None:
-    """The table that `write_table` would give, but streamed, with each id and score formatted only once."""
+    """The table that `Table` would give, but streamed, with each id and score formatted only once."""
     ending = "}\n" if as_json else "\n"
     if as_json:
         texts = list(map(json.dumps, ids))

@@ -20,8 +20,7 @@ Options:
                        triads or majmin. With none, stop doing so.
   --remove             Take out each INPUT: an id, a file, a folder, or the songs of a stream.
   --dry-run            List what would change, and change nothing.
-  --json               List it as JSON Lines.
-{extraction}\
+{table}{extraction}\
   --no-beats           Stop using --beats.
   -h, --help           Show this text.
 """
@@ -36,11 +35,11 @@ from typing import Any
 
 from chordtool.api.storing import Change, index, remove
 from chordtool.cli.arguments import EXTRACTION_OPTIONS, Arguments, inputs_argument, keywords, reading_options
-from chordtool.cli.output import write_table
 from chordtool.cli.reporter import Reporter
+from chordtool.cli.tables import TABLE_OPTIONS, Table
 from chordtool.errors import UsageError
 
-__doc__ = __doc__.format(extraction=EXTRACTION_OPTIONS)
+__doc__ = __doc__.format(extraction=EXTRACTION_OPTIONS, table=TABLE_OPTIONS)
 
 _RESCAN_FLAGS = ("update", "prune", "retry_failed", "reextract")
 _FOR_READING = (*_RESCAN_FLAGS, "alphabet", "engine", "beats", "no_beats", "midi_method", "annotator")
@@ -59,6 +58,7 @@ def run(arguments: Arguments) -> int:
 
     _save_work_when_terminated()
     gc.set_threshold(100_000)  # A rescan makes many small objects, and no cycles worth the search.
+    table = Table(arguments, Change._fields)
     changes: list[Change] = []
     listing = {"dry_run": arguments["--dry-run"], "on_change": changes.append}
     try:
@@ -69,7 +69,7 @@ def run(arguments: Arguments) -> int:
                 index(store, *inputs, **options, **listing, **reporter.callbacks)
     finally:
         with suppress(BrokenPipeError):  # The job's own exit code matters more.
-            write_table(Change._fields, map(Change._asdict, changes), arguments["--json"])
+            table.write(map(Change._asdict, changes))
     return reporter.status
 
 

@@ -16,7 +16,8 @@ from typing import Any
 
 from chordtool.api.storing import info
 from chordtool.cli.arguments import Arguments
-from chordtool.cli.output import write_json, write_table
+from chordtool.cli.output import write_json
+from chordtool.cli.tables import Table
 
 
 def run(arguments: Arguments) -> int:
@@ -24,7 +25,9 @@ def run(arguments: Arguments) -> int:
     if arguments["--json"]:
         write_json(facts)
     else:
-        write_table(("name", "value"), ({"name": name, "value": value} for name, value in _lines(facts)))
+        Table(arguments, ("name", "value")).write(
+            {"name": name, "value": value} for name, value in _lines(facts)
+        )
     return 0
 
 

@@ -9,6 +9,10 @@ Commands:
   simplify  Reduce songs' chords to a smaller alphabet
   index     Add songs to a store, or bring it up to date
   query     Find a progression, or songs like another
+  show      Print a song as a chart
+  stats     List the commonest progressions, or what follows one
+  compare   List the passages that two songs share
+  scan      List the stored songs that are heard in a mix
   dupes     List groups of copies and versions
   serve     Keep a store in memory and answer queries
   export    Write a store's songs
@@ -40,7 +44,19 @@ from chordtool.errors import ChordtoolError, OptionError, UsageError
 from chordtool.paths import refuse_own_output
 
 COMMANDS = re.findall(r"^  (\w+)  +[A-Z]", __doc__, re.MULTILINE)
-_FILE_ARGUMENTS = ("STORE", "INPUT", "TRUTH", "EXTRACTED", "CLASSES", "--like", "--queries", "--log")
+_FILE_ARGUMENTS = (
+    "STORE",
+    "INPUT",
+    "TRUTH",
+    "EXTRACTED",
+    "CLASSES",
+    "SONG",
+    "A",
+    "B",
+    "--like",
+    "--queries",
+    "--log",
+)
 _OPERAND = "\0"  # Marks what follows --, as no real argument can start with it.
 
 

@@ -1,9 +1,9 @@
-"""Tables, JSON Lines and complaints, written so that users' text stays text."""
+"""JSON Lines and complaints, written so that users' text stays text."""
 
 import json
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -27,31 +27,3 @@ def complain(message: str) -> None:
 def write_json(record: Mapping[str, Any]) -> None:
     text = json.dumps(record, ensure_ascii=False)
     print(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
-
-
-def write_table(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], as_json: bool = False) -> None:
-    """JSON Lines if asked for; else aligned columns on a terminal, and bare TSV in a pipe."""
-    if as_json:
-        for row in rows:
-            write_json(row)
-    elif sys.stdout.isatty():
-        _write_aligned(columns, rows)
-    else:
-        for row in rows:
-            print("\t".join([printable(_cell(row.get(column)), pipe=True) for column in columns]))
-
-
-def _write_aligned(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    lines = [[printable(_cell(row.get(column))) for column in columns] for row in rows]
-    if not lines:
-        return
-    lines.insert(0, list(columns))
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return " ".join(map(str, value))
-    return "" if value is None else str(value)

@@ -12,12 +12,12 @@ from chordtool.cli.arguments import EXTRACTION_OPTIONS, Arguments, numbers, read
 from chordtool.cli.correlating import REPORT_TEXT, collections_argument, write_report
 from chordtool.cli.reporter import Reporter
 from chordtool.cli.scoring_options import SCORING_OPTIONS, scoring_argument
+from chordtool.cli.tables import TABLE_OPTIONS
 
 __doc__ += f"""{REPORT_TEXT}
 Options:
   --query-seed=N       Chooses the queries. [default: 0]
-  --json               Write JSON.
-{EXTRACTION_OPTIONS}\
+{TABLE_OPTIONS}{EXTRACTION_OPTIONS}\
   -h, --help           Show this text.
 {SCORING_OPTIONS}"""
 
@@ -28,5 +28,5 @@ def run(arguments: Arguments) -> int:
     truth, extracted = collections_argument(arguments)
     with Reporter() as reporter:
         report = qbn(truth, extracted, scoring=scoring, **options, **reporter.callbacks)
-    write_report(report, arguments["--json"])
+    write_report(report, arguments)
     return reporter.status

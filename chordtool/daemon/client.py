@@ -10,9 +10,7 @@ from typing import Any
 
 from chordtool.daemon.rendezvous import version_tag
 from chordtool.errors import ChordtoolError, UsageError
-from chordtool.search.hit import Hit
-from chordtool.search.query import Query
-from chordtool.song import Song
+from chordtool.search.questions import Questions
 from chordtool.store.stamp import store_stamp
 
 _VERDICTS = {400: UsageError, 422: ChordtoolError}  # on the query, as a local search would give them
@@ -22,7 +20,7 @@ class DaemonError(ChordtoolError):
     """The daemon gave no answer that can be used."""
 
 
-class Client:
+class Client(Questions):
     """`address` is a socket's path, or a host and port, which need the `token`.
 
     With `store`, only answers from the present version of that file, by this version of chordtool,
@@ -44,22 +42,12 @@ class Client:
             self._headers["Authorization"] = f"Bearer {token}"
         self._store, self._timeout = store and os.fspath(store), timeout
 
-    def search(self, query: Query) -> list[Hit]:
-        return [Hit.from_record(hit) for hit in self._ask("/query", query.record())["hits"]]
-
-    def song(self, song_id: str) -> Song | None:
-        record = self._ask("/song", {"id": song_id})["song"]
-        return record and Song(record.pop("id"), list(map(tuple, record.pop("chords"))), record)
-
-    def info(self) -> dict[str, Any]:
-        return self._ask("/info")
-
     def health(self) -> dict[str, Any]:
-        return self._ask("/health")
+        return self._ask("health")
 
-    def _ask(self, path: str, body: Any = None) -> Any:
+    def _ask(self, name: str, body: Any = None) -> Any:
         try:
-            status, answer = self._checked_exchange(path, body)
+            status, answer = self._checked_exchange(f"/{name}", body)
             record = json.loads(answer)
             if status == 200:
                 return record

@@ -14,7 +14,7 @@ def _ranking_checksum() -> int:
     for part in ("harmony", "align", "search"):
         for folder, _, names in sorted(os.walk(os.path.join(package, part))):
             for name in sorted(names):
-                if name.endswith((".py", ".npz", ".json")):
+                if name.endswith((".py", ".npz", ".json", ".txt")):
                     with open(os.path.join(folder, name), "rb") as file:
                         checksum = zlib.crc32(file.read(), checksum)
     return checksum

@@ -17,8 +17,7 @@ from chordtool.daemon.reloader import Reloader
 from chordtool.daemon.rendezvous import version_tag
 from chordtool.errors import ChordtoolError, UsageError
 from chordtool.limits import MAX_BODY_BYTES
-from chordtool.search.loaded import LoadedStore
-from chordtool.search.query import Query
+from chordtool.search.loaded import ANSWERS
 
 _BODY_SECONDS = 10
 _SEARCHES = 16  # at a time, of each kind
@@ -42,14 +41,8 @@ class Routes:
 
     def application(self) -> web.Application:
         application = web.Application(middlewares=[self._boundary], client_max_size=MAX_BODY_BYTES + 1)
-        application.add_routes(
-            [
-                web.get("/health", self._health),
-                web.get("/info", self._info),
-                web.post("/query", self._query),
-                web.post("/song", self._song),
-            ]
-        )
+        posts = [web.post(f"/{name}", self._question) for name in ANSWERS if name != "info"]
+        application.add_routes([web.get("/health", self._health), web.get("/info", self._question), *posts])
         return application
 
     async def drain(self) -> None:
@@ -69,7 +62,8 @@ class Routes:
         except UsageError as error:
             response = _json({"error": str(error)}, 400)
         except web.HTTPException as error:
-            message = f"{error.reason}: there are GET /health, GET /info, POST /query and POST /song"
+            posts = ", ".join(f"/{name}" for name in ANSWERS if name != "info")
+            message = f"{error.reason}: there are GET /health and /info, and POST {posts}"
             allowed = {"Allow": error.headers["Allow"]} if "Allow" in error.headers else None
             response = _json({"error": message}, error.status, allowed)
         except Exception as error:
@@ -96,28 +90,11 @@ class Routes:
         state = {"songs": reloader.song_count, "loading": reloader.loading, "problem": reloader.problem}
         return _json({"status": "ok", "version": __version__, **state})
 
-    async def _info(self, request: web.Request) -> web.Response:
-        return await self._answer(self._typed, LoadedStore.info)
-
-    async def _query(self, request: web.Request) -> web.Response:
-        query = Query.from_record(await _body(request))
-        return await self._answer(
-            self._songs if query.progression is None else self._typed,
-            lambda loaded: {"hits": [hit.record() for hit in loaded.search(query)]},
+    async def _question(self, request: web.Request) -> web.Response:
+        name, body = request.path[1:], await _body(request) if request.method == "POST" else None
+        is_long = name in ("scan", "compare") or (
+            name == "query" and isinstance(body, dict) and not body.get("progression")
         )
-
-    async def _song(self, request: web.Request) -> web.Response:
-        body = await _body(request)
-        if not isinstance(body, dict) or not isinstance(body.get("id"), str):
-            raise UsageError('a song is asked for with {"id": "..."}')
-
-        def record(loaded: LoadedStore) -> dict[str, Any]:
-            song = loaded.song(body["id"])
-            return {"song": song and song.record()}
-
-        return await self._answer(self._typed, record)
-
-    async def _answer(self, threads: ThreadPoolExecutor, job: Callable[[LoadedStore], Any]) -> web.Response:
         try:
             loaded = await self._reloader.current()
         except ChordtoolError as error:
@@ -126,11 +103,13 @@ class Routes:
         def respond() -> web.Response:
             headers = {"ETag": version_tag(loaded.store.stamp)}
             try:
-                return _json(job(loaded), 200, headers)
+                return _json(ANSWERS[name](loaded, body), 200, headers)
             except ChordtoolError as error:
                 return _json({"error": str(error)}, 400 if isinstance(error, UsageError) else 422, headers)
 
-        return await asyncio.get_running_loop().run_in_executor(threads, respond)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._songs if is_long else self._typed, respond
+        )
 
 
 async def _body(request: web.Request) -> Any:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from chordtool.errors import InputError
 from chordtool.extract.audio.suffixes import SUFFIXES
 from chordtool.formats.cues import CueTrack, read_cue
-from chordtool.song import Song, section
+from chordtool.song import Song, section, trace_field, without_number
 
 
 class CueSheet(NamedTuple):
@@ -81,3 +81,12 @@ def _track(album: Song, track: CueTrack, end: float, tracks: Sequence[CueTrack])
     # The file's own title and tempo are those of the whole album.
     fields = {name: value for name, value in song.fields.items() if name not in ("title", "tempo")}
     return Song(song.id, song.chords, fields | tags)
+
+
+def whole_album(tracks: Sequence[Song]) -> Song:
+    """The tracks of one file as one song again."""
+    trace = b""
+    for track in tracks:
+        trace += track.trace[len(trace) :]
+    chords = [span for track in tracks for span in track.chords]
+    return Song(without_number(tracks[0].id), chords, {"trace": trace_field(trace)})

@@ -1,6 +1,8 @@
 """Keys by name, and chords as they are spelled in a key. A key is its tonic, plus 12 if it is minor."""
 
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 from chordtool.harmony.harte import DEGREE_NAMES, note_above, pitch_class
 from chordtool.harmony.labels import parse_label, try_harte
@@ -28,11 +30,31 @@ def key_label(key: int, like: object = None) -> str:
 
 def key_number(name: object) -> int | None:
     """From `G`, `Em`, `F# minor` or `Bb:maj`. None for anything else."""
-    label = try_harte(name) if isinstance(name, str) else None
+    return _key_number(name) if isinstance(name, str) else None
+
+
+@lru_cache(256)
+def _key_number(name: str) -> int | None:
+    label = try_harte(name)
     root, _, quality = (label or "N").partition(":")
     if label and parse_label(label) and quality in ("", "maj", "min") and "/" not in root:
         return pitch_class(root) + 12 * (quality == "min")
     return None
+
+
+def key_name(label: str) -> str:
+    """`F#:min` as `F# minor`."""
+    return f"{label.replace(':', ' ')}or"
+
+
+def moved_key(key: int, semitones: int) -> int:
+    return key // 12 * 12 + (key + semitones) % 12
+
+
+def given_key(fields: Mapping[str, Any]) -> tuple[int, bool]:
+    """A song's field `key`, or -1, and whether chordtool found that rather than somebody stating it."""
+    key = key_number(fields.get("key"))
+    return -1 if key is None else key, "key_confidence" in fields or "engine" in fields
 
 
 def degree_of(semitones: int, minor_key: bool, leads_up: bool) -> str:

@@ -2,29 +2,24 @@
 
 import os
 import threading
-from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from chordtool.daemon.client import Client, DaemonError
 from chordtool.daemon.rendezvous import anchored, sockets_for
 from chordtool.errors import ChordtoolError
-from chordtool.search.hit import Hit
-from chordtool.search.query import Query
-from chordtool.song import Song
+from chordtool.search.questions import Questions
 from chordtool.store.stamp import store_stamp
 
 if TYPE_CHECKING:
     from chordtool.search.loaded import LoadedStore
-
-Answer = TypeVar("Answer")
 
 
 class StoreError(ChordtoolError):
     """The store cannot be read, so no query will be answered."""
 
 
-class Library:
+class Library(Questions):
     """Always answers from the file as it is now, and reads it again only when it has changed.
 
     `socket` is where to look for the daemon; by default it is sought. May be shared between threads.
@@ -42,22 +37,14 @@ class Library:
         self._loaded: LoadedStore | None = None
         self._loading = threading.Lock()
 
-    def search(self, query: Query) -> list[Hit]:
-        checked = Query.from_record(query.record())  # As a daemon would: the kernels trust a song's times.
-        return self._ask(lambda source: source.search(checked))
-
-    def song(self, song_id: str) -> Song | None:
-        return self._ask(lambda source: source.song(song_id))
-
-    def info(self) -> dict[str, Any]:
-        return self._ask(lambda source: source.info())
-
-    def _ask(self, question: "Callable[[Client | LoadedStore], Answer]") -> Answer:
+    def _ask(self, name: str, body: Any = None) -> Any:
         if self._daemon and not self._still_current():
             for address in [self._socket] if self._socket else sockets_for(self.path):
                 with suppress(DaemonError):
-                    return question(Client(address, store=self.path))
-        return question(self._load())
+                    return Client(address, store=self.path)._ask(name, body)
+        from chordtool.search.loaded import ANSWERS
+
+        return ANSWERS[name](self._load(), body)
 
     def _still_current(self) -> "LoadedStore | None":
         loaded = self._loaded

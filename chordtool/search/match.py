@@ -15,7 +15,7 @@ from chordtool.harmony.labels import chord_label, parse_label
 from chordtool.harmony.numeral_names import numerals_of
 from chordtool.search.hit import Column, Hit
 from chordtool.search.key_areas import areas_at
-from chordtool.search.tags import tempo_of, text_of
+from chordtool.song import tempo_of, text_of
 
 _MOST_PATH_CELLS = 2**24  # A longer alignment's ends give its slope well enough.
 _SLOPE_STEPS, _SLOPE_TOLERANCE = 30, 0.1

@@ -136,17 +136,22 @@ def _tally(
 
 @kernel(inline="always")
 def _code(values: np.ndarray, start: int, length: int, as_loop: bool) -> int:
-    """Of the symbols, or of that rotation of a loop which starts on the tonic, or else on the lowest degree."""
-    code = 0
+    """Of the symbols. A loop is turned to start on the tonic, or else on its lowest degree.
+
+    Where it ends on its first chord, the loop is one chord shorter, and the code ends likewise.
+    """
+    code, mask = 0, (1 << _BITS) - 1
     for at in range(start, start + length):
         code = code << _BITS | _DEGREE_FIRST[values[at] & ~OPENS_AREA]
-    top = _BITS * (length - 1)
+    if not as_loop or length == 1:
+        return code
+    is_closed = code >> _BITS * (length - 1) == code & mask
+    top, code = _BITS * (length - 1 - is_closed), code >> _BITS * is_closed
     least = code
-    if as_loop and code >> top != code & (1 << _BITS) - 1:
-        for _ in range(length - 1):
-            code = (code & (1 << top) - 1) << _BITS | code >> top
-            least = min(least, code)
-    return least
+    for _ in range(top // _BITS):
+        code = (code & (1 << top) - 1) << _BITS | code >> top
+        least = min(least, code)
+    return least << _BITS | least >> top if is_closed else least
 
 
 @kernel(inline="always")

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import repeat
 from operator import contains
 from typing import Any
@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from chordtool.collection import Collection, decode_id
-from chordtool.harmony.key_names import key_number
+from chordtool.harmony.key_names import given_key
 from chordtool.search.filters import Filters
+from chordtool.song import tempo_of, text_of
 
 _SONGS_A_PIECE = 16_384
 # Unicode does not decompose these.
@@ -26,14 +27,6 @@ def folded(text: str) -> str:
         return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold().translate(_PLAIN_LETTERS))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
-def text_of(value: Any) -> str | None:
-    return value if isinstance(value, str) else None
-
-
-def tempo_of(value: Any) -> float | None:
-    return value if type(value) in (int, float) and 0 < value < 1e6 else None
 
 
 def _words(text: str) -> list[str]:
@@ -95,11 +88,7 @@ class Tags:
 
     def given_keys(self) -> tuple[np.ndarray, np.ndarray]:
         """Each song's `key`, or -1, and whether that was found by chordtool rather than stated."""
-        number = cache(lambda name: -1 if (key := key_number(name)) is None else key)
-        found = [
-            (number(text_of(song.get("key"))), "key_confidence" in song or "engine" in song)
-            for song in self._fields()
-        ]
+        found = [*map(given_key, self._fields())]
         keys, is_estimate = np.array(found, np.int64).reshape(-1, 2).T
         return keys.copy(), is_estimate > 0
 

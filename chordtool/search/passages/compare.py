@@ -19,7 +19,9 @@ _CUTS_A_PLACE = 4  # The passage was cut to fit, as if so many had been tried at
 _SURE_LOG_ODDS = 4
 
 
-def compare(a: Song, b: Song, store: Collection | None, max_expect: float, show: bool) -> list[Passage]:
+def compare(
+    a: Song, b: Song, store: VersionSearch | None, max_expect: float | None, show: bool
+) -> list[Passage]:
     """In A's order. `expect` is for this one pair; a store only says what chance gives in its kind of music."""
     query, other = Collection.of([a]), Collection.of([b])
     for song, alone in ((a, query), (b, other)):
@@ -37,7 +39,7 @@ def compare(a: Song, b: Song, store: Collection | None, max_expect: float, show:
             steps = match.alignment.query
             tries = _CUTS_A_PLACE * len(ours.symbols) / (steps.stop - steps.start)
             expect = two_figures(np.array([tries * passage_expect(search, match, None)]))[0]
-            if expect <= max_expect:
+            if expect <= (DEFAULT_MAX_EXPECT if max_expect is None else max_expect):
                 passages.append((steps.start, _passage(match, expect, show)))
     return [passage for _, passage in sorted(passages)]
 

@@ -15,13 +15,12 @@ from chordtool.ragged import Ragged
 from chordtool.search.match import Match, Track
 from chordtool.search.passages.rows import Appearance
 from chordtool.search.passages.shared import excerpt, passage_expect, shared_passages
-from chordtool.search.tags import text_of
 from chordtool.search.versions.placing import track
 from chordtool.search.versions.ranking import VersionSearch
 from chordtool.search.versions.views import COARSE_MS, Comparison, comparisons
-from chordtool.song import Song
+from chordtool.song import Song, text_of
 
-DEFAULT_MAX_EXPECT = 0.002
+DEFAULT_MAX_EXPECT = 0.005
 _WINDOW_STEPS = 24
 _MOST_SONGS_FOR_OVERLAP = 30_000  # In a larger store the windows do not overlap, which halves the work.
 _PROPOSED = 16  # songs for each window
@@ -31,10 +30,11 @@ _CROSSFADE_SECONDS = 10  # by which two passages may overlap
 _LONGEST_BREAK_SECONDS = 20  # between two passages of one song that are one appearance
 
 
-def scan(search: VersionSearch, song: Song, max_expect: float) -> list[Appearance]:
+def scan(search: VersionSearch, song: Song, max_expect: float | None = None) -> list[Appearance]:
     """In order. The recording itself, if it is stored, is left out."""
     if not song.timed:
         raise ChordtoolError(f"{song.id}: a chord sheet has no times to scan")
+    max_expect = DEFAULT_MAX_EXPECT if max_expect is None else max_expect
     query, own_row = Collection.of([song]), search.songs.find(song.id)
     rows = np.flatnonzero(search.songs.timed & (np.arange(len(search.songs)) != own_row))
     is_taken = np.zeros(int(query.bounds_ms(np.zeros(1, int))[1, 0]) // 1000 + 2, bool)  # each second

@@ -41,7 +41,7 @@ def shared_passages(
 def passage_expect(search: VersionSearch, passage: Match, own_row: int | None) -> float:
     """That of its song, with the query's side of the passage as an excerpt."""
     steps, rows = passage.alignment.query, np.array([passage.song.row])
-    judged = search.judge(comparisons(excerpt(passage.query, steps), search.songs, rows))
+    judged = search.judge(comparisons(excerpt(passage.query, steps), search.songs, rows, is_excerpt=True))
     return search.expects(np.array([judged[0].log_odds if judged else -np.inf]), own_row)[0]
 
 

@@ -25,6 +25,7 @@ FOUND = np.dtype(
     ]
 )
 _LEAST_RELATIVE_CHANCE = 0.2  # for the relative key to count as the song's own
+_OTHER_MODE = 0.85  # on the right tonic, counts as this chance
 _LEAST_FIT = 0.8  # of the proportions
 _MOST_OVERHANG = (
     4  # A chord's time counts up to so many times the shortest one's, or its typed share of that.
@@ -165,7 +166,7 @@ def _scan(
 def _key_grade(area: Any, tonic: int, is_minor: bool) -> tuple[int, float]:
     """The best grade that numerals on this tonic can have in the area, and the chance that it is the tonic."""
     if area.key % 12 == tonic:
-        return EXACT, np.float64(area.tonic_chance)
+        return EXACT, area.tonic_chance * (1.0 if (area.key >= 12) == is_minor else _OTHER_MODE)
     if relative_key(area.key) != tonic + 12 * is_minor:
         return OTHER_KEY, 1.0
     if area.relative_chance < _LEAST_RELATIVE_CHANCE:

@@ -19,8 +19,7 @@ CHANGE_COSTS = Costs(in_every_key(triad_scores(same=3, near=0, other=-4)), 3, 3)
 _TEMPOS = np.array([0.5, 0.58, 0.67, 0.75, 0.82, 0.88, 0.94, 1, 1.06, 1.13, 1.22, 1.33, 1.5, 1.72, 2])
 # A tempo's score is divided by this power of its distance from 1. An excerpt says little of its tempo.
 _SONG_TEMPO_PRIOR, _EXCERPT_TEMPO_PRIOR = 0.3, 1.0
-# Between these lengths of query, the leads of unrelated songs grow as this power of it.
-_SCALED_SECONDS, _LEAD_GROWTH = (5, 40), 0.35
+_FULL_SECONDS, _USUAL_PHRASES, _ADDED_PHRASES, _SCALE_POWER = 40, 16, 2, 0.35
 _PERFECT_OVERLAP = 1.02  # Just out of reach, which keeps the logarithm finite.
 
 
@@ -28,20 +27,17 @@ class Evidence(NamedTuple):
     measures: dict[str, np.ndarray]  # for the panel's songs, and then the others
     transpose: np.ndarray
     tempo: np.ndarray  # the song's over the query's
-    query_seconds: float
+    scale: np.ndarray  # of a lead
 
     def leads(self, weights: Mapping[str, float]) -> np.ndarray:
-        """How far each song is ahead of the panel's best, on one scale for queries of any length."""
-        totals = np.sum([weight * self.measures[name] for name, weight in weights.items()], axis=0)
-        return (
-            leads(totals)
-            / (np.clip(self.query_seconds, *_SCALED_SECONDS) / _SCALED_SECONDS[1]) ** _LEAD_GROWTH
-        )
+        """How far each song is ahead of the panel's best, on a scale that all queries and songs share."""
+        found = leads(np.sum([weight * self.measures[name] for name, weight in weights.items()], axis=0))
+        return np.where(found > 0, self.scale * found, found)
 
 
 def gather(comparison: Comparison, panel: Panel, store: Collection, rows: np.ndarray) -> Evidence:
     """Measures the panel's songs, and these rows of the store."""
-    query, view, _ = comparison
+    query, view = comparison.query, comparison.view
     songs = Collection.join([panel.songs, store.take(rows)])
     every = np.arange(len(songs))
     ours, theirs = (
@@ -60,26 +56,34 @@ def gather(comparison: Comparison, panel: Panel, store: Collection, rows: np.nda
     details, backwards = best_scores(both_ways, their_details, view.detail_costs.in_key)
     our_triads = triad_steps(query, COARSE_MS, ONLY_ROW, view.timed)
     their_triads = lowered(triad_steps(songs, COARSE_MS / tempo, every, view.timed), transpose)
+    phrases = shared_phrases(our_triads, their_triads)
     measures = {
         "steps": damped(by_steps.max(axis=0)),
         "in_tempo": damped(in_tempo),
         "details": damped(details),
         "triads": damped(best_scores(our_triads, their_triads, chord_view().lenient.in_key)[0]),
         "changes": damped(by_changes[transpose, every]),
-        "phrases": damped(shared_phrases(our_triads, their_triads)),
+        "phrases": damped(phrases),
         "overlap": -np.log(_PERFECT_OVERLAP - _overlaps(our_details[0], their_details)),
         "backwards": damped(backwards),  # What the same harmony scores out of order counts against a song.
         "tempo_gap": np.sqrt(np.abs(np.log(tempo))),
         "hubness": np.concatenate((panel.own_hubness, panel.hubness(rows))),
     }
     return Evidence(
-        measures, transpose[PANEL_SONGS:], tempo[PANEL_SONGS:], comparison.seconds if view.timed else np.inf
+        measures, transpose[PANEL_SONGS:], tempo[PANEL_SONGS:], _scales(comparison, phrases[PANEL_SONGS:])
     )
+
+
+def _scales(comparison: Comparison, phrases: np.ndarray) -> np.ndarray:
+    """Strangers lead by more the longer an excerpt is. They share one loop for minutes, but seldom many phrases."""
+    if comparison.is_excerpt:
+        return np.full(len(phrases), (_FULL_SECONDS / min(comparison.seconds, _FULL_SECONDS)) ** _SCALE_POWER)
+    return ((phrases + _ADDED_PHRASES) / _USUAL_PHRASES) ** _SCALE_POWER
 
 
 def _best_tempos(comparison: Comparison, songs: Ragged) -> tuple[np.ndarray, np.ndarray]:
     """For songs in the query's key: each one's likeliest tempo, and its best score at any."""
-    query, view, _ = comparison
+    query, view = comparison.query, comparison.view
     tempos = _TEMPOS if view.timed else np.ones(1)
     stretched = view.steps(query, comparison.step_ms * tempos, ONLY_ROW.repeat(len(tempos)))
     scores = best_scores(stretched, songs, view.strict.in_key) * np.sqrt(tempos)[:, None]

@@ -1,5 +1,7 @@
 """The songs that stand for chance: a sample of the store, filled up with made-up ones if it is small."""
 
+from copy import copy
+
 import numpy as np
 
 from chordtool.align.scores import best_scores
@@ -22,16 +24,22 @@ _WINDOW_STEPS = 20
 
 
 class Panel:
-    """For one view of some songs, and picked from the `strangers`."""
+    """For one view of some songs."""
 
-    def __init__(self, songs: Collection, strangers: Collection, view: View) -> None:
+    def __init__(self, songs: Collection, view: View) -> None:
         self._store, self._view = songs, view
-        sample = _without_takes(strangers.take(_sample(strangers, view)), view)
+        sample = _without_takes(songs.take(_sample(songs, view)), view)
         self.songs = Collection.join([sample, made_up_songs(PANEL_SONGS - len(sample))])
         self.made_up_share = 1 - len(sample) / PANEL_SONGS
         self._steps = view.steps(self.songs, ROUGH_MS, np.arange(PANEL_SONGS))
         self.own_hubness = self._measure_hubness(self._steps)
         self._hubness = np.full(len(songs), np.nan, np.float32)
+
+    def for_songs(self, songs: Collection) -> "Panel":
+        """The same panel, beside other songs."""
+        panel = copy(self)
+        panel._store, panel._hubness = songs, np.full(len(songs), np.nan, np.float32)
+        return panel
 
     def hubness(self, rows: np.ndarray) -> np.ndarray:
         """How much each song resembles everything. Measured when first wanted, so indexing pays nothing."""

@@ -21,7 +21,7 @@ def placed(
     expect: float,
 ) -> Match:
     """The song's best alignment with the query, in the given key and at the given tempo."""
-    query, view, _ = comparison
+    query, view = comparison.query, comparison.view
     ours = track(query, 0, view, comparison.step_ms)
     theirs = track(songs, row, view, int(comparison.step_ms / tempo))
     costs = view.lenient.any_key

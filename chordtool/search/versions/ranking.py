@@ -1,7 +1,7 @@
 """From a query to ranked versions: prefilter, shortlist, evidence, odds."""
 
-from collections.abc import Iterable
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +16,11 @@ from chordtool.search.versions.panel import Panel
 from chordtool.search.versions.placing import placed
 from chordtool.search.versions.shortlist import SHORTLIST, shortlist
 from chordtool.search.versions.sketches import Sketches
-from chordtool.search.versions.views import Comparison, comparisons
+from chordtool.search.versions.views import Comparison, View, comparisons
 
 _LEAST_KEPT, _SHARE_KEPT = 8000, 0.015  # by the prefilter, for a query of usual length
 _USUAL_SECONDS = 220
+_VIEWS = 3
 _WORTH_FILTERING = 3  # times as many songs as would be kept
 _KEPT_AS_NEIGHBOURS = 0.25
 
@@ -35,12 +36,12 @@ class Judged(NamedTuple):
 
 
 class VersionSearch:
-    def __init__(self, songs: Collection, strangers: Collection | None = None) -> None:
-        """Chance is measured on the `strangers`, which are the songs themselves by default."""
+    def __init__(self, songs: Collection, store: "VersionSearch | None" = None) -> None:
+        """With a `store`, chance is measured on its panels, rather than on these songs'."""
         self.songs = songs
-        self.panel = Derived(
-            partial(Panel, songs, songs if strangers is None else strangers), kept=3
-        ).get  # of each view
+        self.panel: Callable[[View], Panel] = Derived(
+            lambda view: store.panel(view).for_songs(songs) if store else Panel(songs, view), kept=_VIEWS
+        ).get
 
     @cached_property
     def sketches(self) -> Sketches:

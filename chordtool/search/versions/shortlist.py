@@ -29,7 +29,7 @@ def shortlist(
     by_changes_alone: int = _BY_CHANGES_ALONE,
 ) -> np.ndarray:
     """Up to `count` of the rows. Those that come first do not depend on it."""
-    query, view, _ = comparison
+    query, view = comparison.query, comparison.view
     power = _EXCERPT_POWER if comparison.is_excerpt else _SONG_POWER
     our_changes = changes(query, triads_of(query.labels))
     our_steps = view.steps(query, comparison.step_ms, ONLY_ROW)

@@ -115,10 +115,7 @@ class Comparison(NamedTuple):
     query: Collection  # of one song
     view: View
     seconds: float  # for which the query sounds in this view
-
-    @property
-    def is_excerpt(self) -> bool:
-        return self.view.timed and self.seconds < _EXCERPT_SECONDS
+    is_excerpt: bool
 
     @property
     def trusts_chords(self) -> bool:
@@ -136,7 +133,7 @@ class Comparison(NamedTuple):
 
 
 def comparisons(
-    query: Collection, songs: Collection, rows: np.ndarray
+    query: Collection, songs: Collection, rows: np.ndarray, is_excerpt: bool = False
 ) -> Iterator[tuple[Comparison, np.ndarray]]:
     """The rows, split by the richest view that each has in common with the query."""
     traced, played = traced_seconds(query), played_seconds(query)
@@ -150,7 +147,12 @@ def comparisons(
         (sheet_view, played, as_sheets),
     ):
         if chosen.any():
-            yield Comparison(query, view(), seconds), rows[chosen]
+            yield (
+                Comparison(
+                    query, view(), seconds, view().timed and (is_excerpt or seconds < _EXCERPT_SECONDS)
+                ),
+                rows[chosen],
+            )
 
 
 def traced_seconds(query: Collection) -> float:
