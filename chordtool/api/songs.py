@@ -63,17 +63,18 @@ def compare(
     if plot is not None:
         check_picture(os.fspath(plot))
     first, second = (given_song(library, song, on_skip, engine=_engine(engine)) for song in (a, b))
+    is_drawn = bool(show) or plot is not None
     if library:
-        passages = library.compare(first, second, max_expect, bool(show))
+        passages = library.compare(first, second, max_expect, is_drawn)
     else:
         from chordtool.search.passages.compare import compare as compare_songs
 
-        passages = compare_songs(_whole(None, first), _whole(None, second), None, max_expect, bool(show))
+        passages = compare_songs(_whole(None, first), _whole(None, second), None, max_expect, is_drawn)
     if plot is not None:
         from chordtool.search.passages.plots import dot_plot
 
         save_picture(dot_plot(_whole(library, first), _whole(library, second), passages), os.fspath(plot))
-    return passages
+    return passages if show else [each._replace(alignment=None, times=None) for each in passages]
 
 
 def scan(

@@ -12,13 +12,18 @@ Line = tuple[int, str]  # its number and its text
 
 
 def read_text(path: str) -> str:
-    """UTF-8, UTF-16 with its byte-order mark, or else Windows-1252, with any line ends."""
-    from ftfy import guess_bytes  # Slow to import, and songs that come as a stream do not need it.
-
-    text = guess_bytes(read_bytes(path))[0]
+    """With any line ends."""
+    text = decoded(read_bytes(path))
     if "\0" in text:
         raise InputError(path, "is not text in UTF-8, UTF-16 or Windows-1252")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decoded(data: bytes) -> str:
+    """As UTF-16 if it has a byte-order mark, as UTF-8 if that fits, and else as Windows-1252."""
+    from ftfy import guess_bytes  # Slow to import, and songs that come as a stream do not need it.
+
+    return guess_bytes(data)[0]
 
 
 def read_bytes(path: str) -> bytes:

@@ -25,6 +25,8 @@ def chart_name(label: str) -> str:
     shorthand, _, degrees = quality.removesuffix(")").partition("(")
     suffix = _SUFFIXES.get(shorthand, shorthand.replace("min", "m"))
     if degrees:
+        if suffix.endswith("7") and degrees.endswith(",11,13"):  # As in G13b9.
+            suffix, degrees = f"{suffix[:-1]}13", degrees.removesuffix(",11,13")
         degrees = re.sub(r"\*5,(?=[b#]5)|(?<=#5),\*5", "", degrees)
         listed = (
             f"add{each}" if each[0].isdigit() else each.replace("*b", "*").replace("*", "no")

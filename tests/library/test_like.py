@@ -6,7 +6,7 @@ from chordtool.formats.lab import format_lab
 from chordtool.formats.stream import format_song
 from chordtool.harmony.alphabets import simplify_song
 from chordtool.library.library import Library
-from chordtool.library.like import query_like
+from chordtool.library.songs import song_named
 from chordtool.search.query import Query
 from tests.daemon.harness import SONGS, song, store_of
 

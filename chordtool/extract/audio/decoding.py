@@ -1,28 +1,37 @@
 """Streams a file's samples through PyAV, and refuses a file that holds only part of its song."""
 
+import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, BinaryIO
 
 import av
 import numpy as np
+from av.stream import Disposition
 
 from chordtool import heartbeat
 from chordtool.errors import InputError, NotMusicError
 from chordtool.extract.audio import headers
+from chordtool.formats.text import decoded
 from chordtool.limits import MAX_SECONDS
+from chordtool.song import tempo_of
 
 # Only formats that hold their own samples. Playlists and scripts (hls, dash, concat, sdp) would open more.
 _OPTIONS = {
-    "format_whitelist": "wav,w64,aiff,caf,au,flac,ape,wv,tta,dsf,mp3,ogg,aac,ac3,asf,mpc,mpc8,"
+    "format_whitelist": "wav,w64,aiff,caf,au,flac,ape,wv,tta,dsf,mp3,ogg,aac,ac3,eac3,asf,mpc,mpc8,"
     "mov,matroska,avi,flv,mpeg,mpegts",
     "protocol_whitelist": "file",
 }
 _RATES = range(2_000, 1_536_001)
 _BLOCK_SAMPLES = 2**16
 _SLACK_SECONDS = 0.5  # Encoders pad, and a damaged frame or two changes no chord.
-_LONGEST_PAUSE = 1.0  # between two packets
+_LEAST_GAP_SECONDS = 0.25  # between two packets; less may be the jitter of their timestamps
+# These place each packet in time, so a gap is a pause. In any other format it is lost audio.
+_FORMATS_WITH_PAUSES = ("matroska", "mov", "flv")
+_TAGS = {"title": ("title",), "artist": ("artist", "author"), "tempo": ("tbpm", "bpm", "tmpo")}
+_TRAILING_TAGS = (b"APETAGEX", b"TAG", b"ID3")
 _LOUDEST_SAMPLE = 2.0**16  # Some programs write floats on the scale of 16-bit integers.
 
 
@@ -48,20 +57,27 @@ class Recording:
         self._path, self._file, self._container = path, file, container
         if not container.streams.audio:
             raise NotMusicError(path, "no sound track")
-        self._stream = container.streams.best("audio") or container.streams.audio[0]
-        if self._stream.codec_context is None:
+        if not (tracks := [track for track in container.streams.audio if track.codec_context]):
             raise InputError(path, "its audio is in an unknown or protected encoding")
+        self._stream = max(tracks, key=lambda track: bool(track.disposition & Disposition.default))
         self._reached = 0.0  # by the packets of any stream: a stated length may be the picture's
-        self._lost = 0.0  # seconds
+        self._lost = self._paused = 0.0  # seconds
         self._broke_off = False
         self.seconds = 0.0  # decoded so far
 
-    def tags(self) -> dict[str, str]:
-        """Title and artist. Ogg keeps them with the stream, where a video keeps the track's name."""
-        owner = self._stream if self._container.format.name == "ogg" else self._container
-        tags = {key.lower(): value.strip() for key, value in owner.metadata.items()}
-        found = {"title": tags.get("title"), "artist": tags.get("artist") or tags.get("author")}
-        return {name: _as_text(value) for name, value in found.items() if value}
+    def tags(self) -> dict[str, Any]:
+        """Title, artist and tempo. They may be the stream's, unless it is one track of a video."""
+        is_video = any(
+            not track.disposition & Disposition.attached_pic for track in self._container.streams.video
+        )
+        owners = [self._container] if is_video else [self._stream, self._container]
+        tags = {key.lower(): value.strip() for owner in owners for key, value in owner.metadata.items()}
+        found = {name: next(filter(None, map(tags.get, keys)), "") for name, keys in _TAGS.items()}
+        tempo = re.match(r"\d+(?:\.\d+)?", found.pop("tempo"))
+        fields = {name: _as_text(text) for name, text in found.items()} | {
+            "tempo": tempo and tempo_of(float(tempo[0]))
+        }
+        return {name: value for name, value in fields.items() if value}
 
     def check_length(self) -> None:
         """Refuses an overlong file without decoding it. May use up the blocks."""
@@ -74,35 +90,57 @@ class Recording:
         self._check_limit(seconds)
 
     def blocks(self) -> Iterator[tuple[int, np.ndarray]]:
-        """The sample rate, and finite float32[channels, samples]. Both can change within a file."""
-        for (rate, *_), frames in groupby(self._frames(), _shape_of):
+        """The sample rate, and finite float32[channels, samples]. Both can change within a file.
+
+        A track that starts late or pauses is filled with silence, so that times are those of a player.
+        """
+        paused = 0.0
+        for (pauses, rate, *_), frames in groupby(
+            self._frames(), lambda frame: (self._paused, *_shape_of(frame))
+        ):
             if rate not in _RATES:
                 raise InputError(self._path, f"a sample rate of {rate:,} Hz cannot be right for music")
-            for batch in _batches(frames):
-                self.seconds += batch.samples / rate
+            self._check_limit(self.seconds + pauses - paused)
+            silence, paused = round((pauses - paused) * rate), pauses
+            silences = (
+                np.zeros((1, min(_BLOCK_SAMPLES, left)), np.float32)
+                for left in range(silence, 0, -_BLOCK_SAMPLES)
+            )
+            for samples in chain(silences, map(_samples, _batches(frames))):
+                self.seconds += samples.shape[1] / rate
                 self._check_limit(self.seconds)
                 heartbeat.send(self.seconds)
-                yield rate, self._finite(_samples(batch), rate)
+                yield rate, self._finite(samples, rate)
         fault = self._fault()
         if fault:
             raise InputError(self._path, fault)
 
     def _packets(self) -> Iterator[Any]:
-        track, tick, end = self._stream.index, float(self._stream.time_base), None
+        track, tick = self._stream.index, float(self._stream.time_base)
+        may_pause = self._container.format.name.startswith(_FORMATS_WITH_PAUSES)
+        begins = (self._container.start_time or 0) / av.time_base
+        end, is_first = begins, True
         try:
             for packet in self._container.demux():
                 if packet.stream_index != track:
-                    self._reached = max(self._reached, _seconds(packet.pts, packet))
+                    self._reached = max(
+                        self._reached, _seconds((packet.pts or 0) + (packet.duration or 0), packet)
+                    )
                     continue
-                if packet.pts is not None and packet.duration:
-                    start = packet.pts * tick
-                    if end is not None and start - end > _LONGEST_PAUSE:
-                        self._lost += start - end
-                    end = start + packet.duration * tick
+                if packet.pts is not None and (packet.duration or is_first):
+                    if (gap := packet.pts * tick - end) > _LEAST_GAP_SECONDS:
+                        if may_pause or is_first:
+                            self._paused += gap
+                        else:
+                            self._lost += gap
+                    end, is_first = (
+                        (packet.pts + packet.duration) * tick if packet.duration else math.inf,
+                        False,
+                    )
                 yield packet
         except av.FFmpegError:
             self._broke_off = True
-        self._reached = max(self._reached, end or 0)
+        self._reached = max(self._reached, end if end < math.inf else 0)
 
     def _frames(self) -> Iterator[Any]:
         failed = False
@@ -110,12 +148,12 @@ class Recording:
             try:
                 frames = packet.decode()
             except av.FFmpegError:
-                failed = True
+                failed = not any(tag in bytes(packet) for tag in _TRAILING_TAGS)
                 self._lost += _seconds(packet.duration, packet)
             else:
                 failed = failed and not frames
                 yield from frames
-        # Whole MP3 files often end in half a frame, or in a tag that is taken for one.
+        # Whole MP3 files often end in half a frame.
         self._broke_off |= failed and self._container.format.name != "mp3"
 
     def _finite(self, samples: np.ndarray, rate: int) -> np.ndarray:
@@ -158,7 +196,7 @@ class Recording:
 
 
 def _as_text(tag: str) -> str:
-    return tag.encode(errors="surrogateescape").decode(errors="replace")
+    return tag if tag.isascii() else decoded(tag.encode(errors="surrogateescape"))
 
 
 def _seconds(ticks: int | None, owner: Any) -> float:

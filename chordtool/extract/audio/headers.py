@@ -17,7 +17,6 @@ _CHUNKED = {b"RIFF": ("<4sI", b"data"), b"FORM": (">4sI", b"SSND")}
 _SIZE_FIELDS = {
     "avi": (rb"^RIFF", "<I"),
     "w64": (rb"^riff.{12}", "<q"),
-    "caf": (rb"data", ">q"),
     "asf": (rb"\xa1\xdc\xab\x8c\x47\xa9\xcf\x11.{32}", "<q"),
 }
 
@@ -82,7 +81,7 @@ def _chunk_fault(file: BinaryIO, size: int) -> str | None:
 
 
 def _is_metadata(head: bytes, layout: str, room: int) -> bool:
-    found = re.match(rb"(?s)\0?(?:ID3|APET|([\w ]{4}.{4}))", head)
+    found = re.match(rb"(?s)\0?(?:ID3|APET|\0{8}|([ -~]{4}.{4}))", head)
     return found is not None and (found[1] is None or struct.unpack(layout, found[1])[1] <= room)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import soxr
@@ -25,7 +25,7 @@ Signal = Iterable[np.ndarray]  # float32 blocks of any length
 class Analysis(NamedTuple, Generic[Result]):
     result: Result
     seconds: float
-    tags: dict[str, str]
+    tags: dict[str, Any]
 
 
 @dataclass

@@ -11,7 +11,7 @@ from chordtool.song import Song
 BARS_A_LINE = 4
 _DIVISIONS = (1, 2, 4, 3, 6, 8)  # of a bar, in order of preference
 _POINTS, _TOLERANCE = 24, 3  # A simpler division may be wrong at so many more of so many points in the bar.
-_REPEATED_LINES = (1, 2, 3, 4)
+_REPEATED_LINES = (1, 2, 3, 4, 5, 6, 8)
 # What a line costs, in full lines: a short one, and one that does not begin with a change or with the tonic.
 _SHORT_LINE, _WEAK_START, _FOLD = 0.7, 0.08, 0.05
 

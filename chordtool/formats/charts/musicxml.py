@@ -1,5 +1,6 @@
 """The chord symbols of a MusicXML score, plain or compressed."""
 
+import html
 import re
 import zipfile
 import zlib
@@ -20,6 +21,7 @@ from chordtool.harmony.labels import parse_label
 from chordtool.limits import MAX_TEXT_BYTES
 
 _CIRCLE_OF_FIFTHS = ("Cb", "Gb", "Db", "Ab", "Eb", "Bb", "F", "C", "G", "D", "A", "E", "B", "F#", "C#")
+_CONTAINER = "META-INF/container.xml"
 _SNIFFED_BYTES = 4096
 _STACKED_QUARTERS, _LONGEST_BAR = 1e-4, 8
 
@@ -75,8 +77,18 @@ def _unpacked(data: bytes, path: str) -> bytes:
             with archive.open(name) as file:
                 return file.read(MAX_TEXT_BYTES)
 
-        root = _xml(member("META-INF/container.xml"), path).find(".//{*}rootfile")
-        return member("" if root is None else root.get("full-path", ""))
+        # The container is searched as text, since many have an unescaped apostrophe in the score's name.
+        names = [
+            name for name in archive.namelist() if re.match(r"(?!META-INF/|__MACOSX/).*xml$", name, re.I)
+        ]
+        listed = (
+            html.unescape(member(_CONTAINER).decode(errors="replace"))
+            if _CONTAINER in archive.namelist()
+            else ""
+        )
+        if not names:
+            raise InputError(path, "is an archive without a score")
+        return member(min(names, key=lambda name: name not in listed))
 
 
 def _parts(score: Element) -> list[list[Element]]:

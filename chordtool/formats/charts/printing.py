@@ -78,7 +78,11 @@ class PrintedChart:
                 block.turns > 1 and number == 0,
                 block.turns > 1 and number == len(block.lines) - 1,
             )
-            ending = f" :| x{block.turns}" if closes else "  |" * bool(self._bars)
+            ending = (
+                f" :| x{block.turns}"
+                if closes
+                else ("  |" if len(line) == len(widths) else " |") * bool(self._bars)
+            )
             if self._bars:
                 yield f"{'|:' if opens else '| '} {' | '.join(cells)}{ending}"
             else:

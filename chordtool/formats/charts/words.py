@@ -15,6 +15,7 @@ _ASIDE = re.compile(r"\((?![A-H/]|[xX×]? ?\d+[xX×]?\)|[b#+-]|add|no\d|sus|maj)
 _LABEL = re.compile(
     rf"\W*(?:{HEADINGS}|riff|end(?:ing)?|break|tag|turnaround|link)\b[\w ]{{0,3}}?[:\])]+", re.I
 )
+_OTHER_LABEL = re.compile(r"[^\W\d]{3,}[\w ]{0,20}:")  # such as `Chords used:`
 _TABLATURE = re.compile(r"\s*(?:[A-Ga-g][b#]?)?\s*[|:]?[^-\s]{0,3}-[-\dxhpbrs/\\~^|().* ]{8,}")
 _TUNING = ["E", "A", "D", "G", "B", "E"]
 _ALSO_WORDS = frozenset(("Ah", "Eh", "Bo", "Do", "Go", "La", "Mi", "Re", "Si", "Fa", "Sol", "Ho"))
@@ -41,17 +42,17 @@ def chord_line_tokens(line: str) -> list[Token]:
     """Those of a line of chords above lyrics, or of an intro. There are none in any other line."""
     if label := _LABEL.match(line):
         line = line[label.end() :]
-    if _TABLATURE.match(line) or "[" in line.rstrip().removesuffix("]")[-1:]:
+    if "[" in line or _TABLATURE.match(line) or _OTHER_LABEL.match(line):
         return []
     found = _without_remarks(tokens(_ASIDE.sub(" ", re.sub(r"^[.`](?=\s*[A-G])", "", line))))
     words = [word for kind, word in found if kind == "word"]
-    capitals = [word for word in words if word[0].isupper() and chord_in(word)]
-    is_lyric = (len(set(words)) < 2 and _ALSO_WORDS.issuperset(words)) or (
-        _ALSO_WORDS.issuperset(capitals) and len(capitals) < 3
-    )
-    if is_lyric or [*map(str.upper, words)] == _TUNING or ":" in line.partition(" ")[0][-1:].strip("|"):
+    sure = [word for word in words if word not in _ALSO_WORDS and word[0].isupper() and chord_in(word)]
+    is_solfege = len(set(words)) > 1 and _ALSO_WORDS.issuperset(words)
+    if not (sure or is_solfege) or [*map(str.upper, words)] == _TUNING or not _is_mostly_chords(words):
         return []
-    return _chords_and_signs(found) if _is_mostly_chords(words) else []
+    return _chords_and_signs(
+        [(kind, text) for kind, text in found if text.capitalize() not in _ALSO_WORDS or text.istitle()]
+    )
 
 
 @lru_cache(4096)
@@ -91,9 +92,9 @@ def _is_mostly_chords(words: list[str]) -> bool:
 
 
 def _is_slip(word: str) -> bool:
-    """Whether a word that is no chord was meant for one."""
-    if not re.match("[A-H]", word) or re.search(r"[^\W\d_]{4}", word[1:].replace("sus", "")) or "'" in word:
+    """Whether a word that is no chord was meant for one, as `F$m`, `Cmja7` and `Amm` were and `All` was not."""
+    if not re.match("[A-H]", word) or re.search(r"[^\W\d_]{4}|'", word[1:].replace("sus", "")):
         return False
-    return (not word.isalpha() and not re.fullmatch(r"[A-H][a-z]{2,}\W*", word)) or (
-        len(word) <= 3 and word[1:].islower() and len(word) == 3 and bool(suggestion_for(word))
-    )
+    if word.isalpha():
+        return len(word) == 3 and word.istitle() and bool(suggestion_for(word))
+    return not re.fullmatch(r"[A-H][a-z]*[!?*]+|[A-H][a-z]{2,}\W+", word)

@@ -11,7 +11,7 @@ from chordtool.search.query import check_length
 from chordtool.search.significance import two_figures
 from chordtool.search.versions.placing import track
 from chordtool.search.versions.ranking import VersionSearch
-from chordtool.search.versions.views import COARSE_MS, comparisons, played_seconds, traced_seconds
+from chordtool.search.versions.views import comparisons, played_seconds, traced_seconds
 from chordtool.song import Song
 
 DEFAULT_MAX_EXPECT = 0.01
@@ -31,10 +31,10 @@ def compare(
     search, passages = VersionSearch(other, store), []
     for whole in search.judge(comparisons(query, other, np.zeros(1, np.int64))):
         view = whole.comparison.view
-        ours = track(query, 0, view, COARSE_MS)
+        ours = track(query, 0, view, view.excerpt_step_ms)
         # The tempo of the whole is that of the longest passage, if there is one, and else a guess.
         tempo = whole.tempo if whole.log_odds > _SURE_LOG_ODDS else 1
-        theirs = track(other, 0, view, int(COARSE_MS / tempo))
+        theirs = track(other, 0, view, int(view.excerpt_step_ms / tempo))
         for match in shared_passages(ours, theirs, view, slice(0, len(ours.symbols))):
             steps = match.alignment.query
             tries = _CUTS_A_PLACE * len(ours.symbols) / (steps.stop - steps.start)

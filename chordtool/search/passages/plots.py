@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter
 from scipy.ndimage import convolve
 
@@ -46,18 +45,22 @@ def dot_plot(a: Song, b: Song, passages: Sequence[Passage]) -> Figure:
                 rasterized=True,
             )
     for number, each in enumerate(passages, 1):
-        if each.a_start is not None and each.a_end and each.b_start is not None and each.b_end:
-            size = each.a_end - each.a_start, each.b_end - each.b_start
-            axes.add_patch(
-                Rectangle((each.a_start, each.b_start), *size, fill=False, color="tab:red", linewidth=1.5)
+        points = [point for point in (*(each.times or ()), (each.a_end, each.b_end)) if None not in point]
+        if points:
+            axes.plot(*zip(*points, strict=True), color="tab:red", linewidth=5, alpha=0.45)
+            axes.annotate(
+                f"{number}: +{each.transpose}",
+                points[len(points) // 2],
+                (10, -14),
+                textcoords="offset points",
+                color="tab:red",
+                weight="bold",
             )
-            label = f" {number}: +{each.transpose}"
-            axes.text(each.a_start, each.b_end, label, color="tab:red", va="top", weight="bold")
-    for axis, song in ((axes.xaxis, a), (axes.yaxis, b)):
-        axis.set_label_text(_label(song.id, song.fields.get("title")), parse_math=False)
+    for axis, name, song in ((axes.xaxis, "A", a), (axes.yaxis, "B", b)):
+        axis.set_label_text(f"{name}: {_label(song.id, None)}", parse_math=False)
         if song.timed:
             axis.set_major_formatter(_CLOCK)
-    axes.set_title(f"Shared passages: {len(passages)}, each with the semitones up to the song on the left")
+    axes.set_title(f"Shared passages: {len(passages)}, each with the semitones from A up to B")
     return figure
 
 

@@ -12,7 +12,7 @@ from chordtool.align.scores import best_scores
 from chordtool.collection import Collection
 from chordtool.errors import ChordtoolError
 from chordtool.ragged import Ragged
-from chordtool.search.match import Match, Track
+from chordtool.search.match import Match
 from chordtool.search.passages.rows import Appearance
 from chordtool.search.passages.shared import excerpt, passage_expect, shared_passages
 from chordtool.search.versions.placing import track
@@ -26,7 +26,7 @@ _MOST_SONGS_FOR_OVERLAP = 30_000  # In a larger store the windows do not overlap
 _PROPOSED = 16  # songs for each window
 _SCORES_AT_ONCE = 2**22
 _MOST_WINDOW_EXPECT = 3  # for a song to be followed beyond the window
-_CROSSFADE_SECONDS = 10  # by which two passages may overlap
+_CROSSFADE_MS = 10_000  # by which two passages may overlap
 _LONGEST_BREAK_SECONDS = 20  # between two passages of one song that are one appearance
 
 
@@ -56,19 +56,22 @@ def _appearances(
     is_taken: np.ndarray,
 ) -> Iterator[Appearance]:
     view = comparison.view
-    ours = track(comparison.query, 0, view, COARSE_MS)
+    ours = track(comparison.query, 0, view, view.excerpt_step_ms)
     assert ours.times is not None
     seconds = ours.times[:, 0] // 1000
-    for window, proposed in _proposals(search.songs, comparison, ours, rows):
+    for times, proposed in _proposals(search.songs, comparison, rows):
+        window = slice(*np.searchsorted(ours.times[:, 0], times).tolist())
         free = window.start + np.flatnonzero(~is_taken[seconds[window]])
-        if 2 * len(free) < window.stop - window.start:
+        if 2 * len(free) <= window.stop - window.start:
             continue
         window = slice(int(free[0]), int(free[-1]) + 1)
         best = search.judge(comparisons(excerpt(ours, window), search.songs, proposed))[:1]
         if not best or search.expects(np.array([best[0].log_odds]), own_row)[0] > _MOST_WINDOW_EXPECT:
             continue
-        theirs = track(search.songs, best[0].row, view, int(COARSE_MS / best[0].tempo))
-        around = _free_around(window, len(theirs.symbols), is_taken, seconds)
+        theirs = track(search.songs, best[0].row, view, int(view.excerpt_step_ms / best[0].tempo))
+        around = _free_around(
+            window, len(theirs.symbols), _CROSSFADE_MS // view.excerpt_step_ms, is_taken, seconds
+        )
         passages = shared_passages(ours, theirs, view, around, best[0].transpose)
         passage = next(
             (each for each in passages if _overlap(each.alignment.query, window) >= len(free) / 3), None
@@ -79,11 +82,14 @@ def _appearances(
 
 
 def _proposals(
-    songs: Collection, comparison: Comparison, ours: Track, rows: np.ndarray
-) -> list[tuple[slice, np.ndarray]]:
-    """Each window's steps and its best rows. The window whose best song stands out most comes first."""
+    songs: Collection, comparison: Comparison, rows: np.ndarray
+) -> list[tuple[tuple[int, int], np.ndarray]]:
+    """Each window's start and end in ms, and its best rows. The one whose best stands out most is first."""
     hop = _WINDOW_STEPS // 2 if len(rows) <= _MOST_SONGS_FOR_OVERLAP else _WINDOW_STEPS
-    length, view = len(ours.symbols), comparison.view
+    view = comparison.view
+    ours = track(comparison.query, 0, view, COARSE_MS)
+    length, times = len(ours.symbols), ours.times
+    assert times is not None
     windows = [
         slice(start, min(start + _WINDOW_STEPS, length)) for start in range(0, max(length - hop // 2, 1), hop)
     ]
@@ -96,17 +102,22 @@ def _proposals(
         best = np.partition(best, min(_PROPOSED, best.shape[1] - 1), axis=1)[:, :_PROPOSED]
     negated, ranks = np.divmod(np.sort(best), len(songs))
     order = np.argsort(negated[:, 0] - negated[:, -1], kind="stable")
-    return [(windows[at], songs.id_order[ranks[at]]) for at in order]
+    return [
+        ((times[windows[at].start, 0], times[windows[at].stop - 1, 1]), songs.id_order[ranks[at]])
+        for at in order
+    ]
 
 
-def _free_around(window: slice, reach: int, is_taken: np.ndarray, seconds: np.ndarray) -> slice:
+def _free_around(
+    window: slice, reach: int, crossfade: int, is_taken: np.ndarray, seconds: np.ndarray
+) -> slice:
     """The steps within `reach` of the window, up to a crossfade into the passages already found."""
     first, stop = max(window.start - reach, 0), min(window.stop + reach, len(seconds))
     taken = first + np.flatnonzero(is_taken[seconds[first:stop]])
     before, after = taken[taken < window.start], taken[taken >= window.stop]
     return slice(
-        max(int(before.max(initial=0)) - _CROSSFADE_SECONDS, first),
-        min(int(after.min(initial=stop)) + _CROSSFADE_SECONDS, stop),
+        max(int(before.max(initial=0)) - crossfade, first),
+        min(int(after.min(initial=stop)) + crossfade, stop),
     )
 
 

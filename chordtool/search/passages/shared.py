@@ -11,9 +11,9 @@ from chordtool.collection import Collection
 from chordtool.ragged import Ragged
 from chordtool.search.match import Match, Track
 from chordtool.search.versions.ranking import VersionSearch
-from chordtool.search.versions.views import COARSE_MS, View, comparisons
+from chordtool.search.versions.views import View, comparisons
 
-SHORTEST_SECONDS = 8
+_SHORTEST_MS = 8000
 
 
 def shared_passages(
@@ -21,9 +21,10 @@ def shared_passages(
 ) -> Iterator[Match]:
     """The best alignment of a stretch of our steps, then those of what is left on each side, and so on.
 
-    So each of our steps is in one passage at most, while theirs may come back.
+    So each of our steps is in one passage at most, while theirs may come back. The steps are the
+    view's finest.
     """
-    costs, shortest = view.strict.any_key, SHORTEST_SECONDS * 1000 // COARSE_MS
+    costs, shortest = view.strict.any_key, _SHORTEST_MS // view.excerpt_step_ms
     song, stretches = Ragged.of([theirs.symbols], np.uint16), [within]
     while stretches:
         stretch = stretches.pop()

@@ -80,7 +80,7 @@ def trace_view() -> View:
         detail_costs=StepCosts(shape_cosines(), scale=10, neutral=0.15, gap=6),
         take_share=0.35,
         copy_share=0.65,
-        least_passage_score=25,
+        least_passage_score=35,
         excerpt_step_ms=FINE_MS,
     )
 
