@@ -42,8 +42,8 @@ def median_times(jobs, repeats):
 
 def compare_searches(loaded, client, text):
     query = Query(text)
-    assert client.search(query) == loaded.search(query)
-    alone, served = median_times([lambda: loaded.search(query), lambda: client.search(query)], 60)
+    assert client.search(query) == loaded.searcher.search(query)
+    alone, served = median_times([lambda: loaded.searcher.search(query), lambda: client.search(query)], 60)
     return {"progression": text, "search ms": alone, "HTTP ms": served, "HTTP / search": served / alone}
 
 

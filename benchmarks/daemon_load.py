@@ -36,7 +36,7 @@ def new_song(number):
 
 def right_answers(store):
     loaded = LoadedStore(store)
-    return loaded.store.stamp, [loaded.search(query) for query in QUERIES]
+    return loaded.store.stamp, [loaded.searcher.search(query) for query in QUERIES]
 
 
 def main(total=10_000):

@@ -21,7 +21,7 @@ from docopt import docopt
 
 from benchmarks.common import print_table
 from chordtool.errors import ChordtoolError
-from chordtool.formats.annotations import read_annotation
+from chordtool.formats.annotations import read_annotations
 from chordtool.formats.classes import read_classes
 from chordtool.formats.scoring_file import read_scoring_file
 from chordtool.formats.stream import format_song, parse_song
@@ -54,7 +54,7 @@ def label(data: bytes, folder: Path) -> None:
 
 
 def progression(data: bytes, folder: Path) -> None:
-    for chord in parse_progression(data.decode("utf-8", "surrogateescape")):
+    for chord in filter(None, parse_progression(data.decode("utf-8", "surrogateescape")).chords):
         accepted_by_mir_eval(chord_label(chord))
 
 
@@ -63,7 +63,8 @@ def stream(data: bytes, folder: Path) -> None:
 
 
 def annotation(path: str) -> None:
-    check_song(read_annotation(path))
+    for song in read_annotations(path):
+        check_song(song)
 
 
 def through_file(reader: Callable[[str], object], name: str, data: bytes, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Whether `scan` lists the tracks of DJ mixes made from real recordings, and of medleys of other MIDI versions."""
+"""Whether `scan` lists the tracks of DJ mixes of real recordings, and of medleys of other MIDI versions."""
 
 import time
 from pathlib import Path

@@ -78,7 +78,7 @@ def test_functions_give_what_the_commands_do(folder, chordtool):
 
 def test_dupes_groups_a_copy(tmp_path):
     store = store_of(tmp_path / "songs.h5", [*SONGS[2:], api.Song("copy", SONGS[2].chords)])
-    assert api.dupes(store) == [[("copy", 0), ("jazz", 0)]]
+    assert api.dupes(store) == [[("copy", 0, "copy", "jazz"), ("jazz", 0, "copy", "copy")]]
 
 
 def test_an_update_and_its_dry_run(folder):

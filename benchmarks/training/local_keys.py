@@ -84,9 +84,7 @@ def main():
         for name, some in sets.items():
             accuracies[name].append(tonic_accuracy([song for song in some if fold_of(song) == fold], model))
     for (name, extracted), found in accuracies.items():
-        print(
-            f"{name}, {'extracted' if extracted else 'human'} chords: tonic right for {np.mean(found):.3f} by folds"
-        )
+        print(f"{name}, {'extracted' if extracted else 'human'} chords: {np.mean(found):.3f} by folds")
     np.savez_compressed(MODEL_FILE, **fit(songs))
 
 

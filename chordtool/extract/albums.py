@@ -35,7 +35,7 @@ def forget_cue_sheets() -> None:
 
 @lru_cache(64)
 def _cue_sheets_in(folder: str, version: int) -> dict[str, CueSheet]:
-    """By audio file. A sheet often names a `.wav` that has since been compressed, or renamed with the sheet."""
+    """By audio file. A sheet often names a `.wav` that has since been compressed or renamed."""
     names = sorted(name for name in os.listdir(folder) if not name.startswith("._"))
     sheets = [name for name in names if name.lower().endswith(".cue")]
     audio = [name for name in names if os.path.splitext(name)[1].lower() in SUFFIXES] if sheets else []
@@ -61,7 +61,7 @@ def _stem(name: str) -> str:
 
 
 def album_tracks(album: Song, sheet: CueSheet) -> list[Song]:
-    """With times from the start of the file. If the sheet does not fit, the file stays whole, with a warning."""
+    """With times from the file's start. If the sheet does not fit, the file stays whole, with a warning."""
     try:
         tracks = [track for track in read_cue(sheet.path) if track.file == sheet.file]
         if tracks and tracks[-1].start >= album.chords[-1][1]:

@@ -20,9 +20,12 @@ _ROLES = {
     "time": {"time", "t", "timestamp", "seconds", "sec", "position"},
     "chord": {"chord", "chords", "harte", "harmony", "shorthand"},
     "root": {"root"},
-    "label": {"label", "value", "symbol", "annotation", "text", "name"},
+    "label": {"label", "symbol", "annotation", "text"},
+    "value": {"value", "name"},  # Beside a label, these are something else.
 }
-_NAMES_LABELS = re.compile("|".join(_ROLES["chord"] | _ROLES["root"] | _ROLES["label"]), re.IGNORECASE)
+_NAMES_LABELS = re.compile(
+    "|".join(_ROLES["chord"] | _ROLES["root"] | _ROLES["label"] | _ROLES["value"]), re.IGNORECASE
+)
 _MILLISECONDS = {"ms", "msec", "millis", "milliseconds"}
 _COUNTS = re.compile(r"(beat|bar|measure|frame|sample|tick|minute)s?")
 _WITHIN_HEADING = re.compile(r"(?<=\w) (?=[(\[]|time\b)", re.IGNORECASE)  # `start time`, `end (s)`
@@ -40,6 +43,7 @@ class Layout(NamedTuple):
     lasts: bool = False  # `end` is a duration
     per_second: tuple[int, int] = (1, 1)  # units of `start` and `end`
     names_chords: bool = False  # in a header
+    is_guess: bool = False  # It has no header.
     fault: str | None = None  # why reading it so would be a guess
 
 
@@ -49,7 +53,7 @@ class _Header(NamedTuple):
     roles: dict[str, int]
 
 
-def find_chunks(head: Sequence[Line], is_label: IsLabel) -> Layout | None:
+def find_layout(head: Sequence[Line], is_label: IsLabel) -> Layout | None:
     """Lines above the header, or above the first row, are a title."""
     rows = [line for line in head if not is_comment(line[1])]
     guess = _by_vote(rows, is_label)
@@ -78,7 +82,7 @@ def _read_header(line: Line) -> _Header | None:
             if role or _counts(words):
                 roles.setdefault(role or "count", column)
         is_sentence = separator == BLANKS and len(roles) < min(3, len(headings))
-        if {"start", "time", "count"} & roles.keys() and {"chord", "label", "root"} & roles.keys():
+        if {"start", "time", "count"} & roles.keys() and {"chord", "label", "value", "root"} & roles.keys():
             return None if is_sentence else _Header(line[0], headings, roles)
     return None
 
@@ -93,7 +97,7 @@ def _column(header: _Header, *roles: str) -> int | None:
 
 
 def _header_fault(header: _Header) -> str | None:
-    if _column(header, "chord", "label") is None:
+    if _column(header, "chord", "label", "value") is None:
         return "the chord must be in one column, not split into root and quality"
     if _column(header, "start", "time") is None:
         return "the times must be in seconds or milliseconds"
@@ -102,7 +106,7 @@ def _header_fault(header: _Header) -> str | None:
 
 def _under_header(header: _Header, lines: list[str], is_label: IsLabel) -> Layout | None:
     start, end = _column(header, "start", "time"), _column(header, "end", "duration")
-    label = _column(header, "chord", "label")
+    label = _column(header, "chord", "label", "value")
     if start is None or label is None:
         return None
     start_unit, end_unit = (
@@ -148,7 +152,16 @@ def _guesses(rows: Sequence[Line], is_label: IsLabel) -> Iterator[Layout]:
                 start, after = found.span("times")
                 end = start + 1 if after > start + 1 else None
                 fault = "add a header that names start, end and chord" if after > start + 2 else None
-                yield Layout(number, separator, len(cells), start, end, found.start("label"), fault=fault)
+                yield Layout(
+                    number,
+                    separator,
+                    len(cells),
+                    start,
+                    end,
+                    found.start("label"),
+                    is_guess=True,
+                    fault=fault,
+                )
                 break
 
 

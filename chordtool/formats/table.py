@@ -6,7 +6,7 @@ from itertools import chain, islice, pairwise
 
 from chordtool.errors import InputError, NotMusicError
 from chordtool.formats.cells import BLANKS, HEAD_LINES, LONGEST_ROW, heading_words, table_lines
-from chordtool.formats.layout import Layout, find_chunks
+from chordtool.formats.layout import Layout, find_layout
 from chordtool.formats.rows import is_comment, label_text, row_cells, seconds
 from chordtool.formats.spans import Row, RowError, tidy_spans, too_many_chords
 from chordtool.formats.text import Line
@@ -16,6 +16,7 @@ from chordtool.song import Span
 
 _NO_CHORDS = "has no rows of a start time, an end time and a chord"
 _NOT_CHORDS = {"key", "tonality", "note", "pitch", "section", "segment"}  # though written like them
+_CLEARLY_BETTER = 0.1
 _LATEST_FIRST_CHORD = 30  # seconds; the lengths and tempos in a set list are all more
 
 
@@ -32,7 +33,7 @@ def read_table(path: str, text: str, surely_chords: bool) -> list[Span]:
 
 def looks_like_table(text: str) -> bool:
     head = list(islice(table_lines(text), HEAD_LINES))
-    layout = find_chunks(head, try_harte)
+    layout = find_layout(head, try_harte)
     return layout is not None and _holds_chords(head, layout)
 
 
@@ -54,7 +55,7 @@ def _rows(path: str, text: str, surely_chords: bool) -> list[Row]:
     lines = table_lines(text)
     head = list(islice(lines, HEAD_LINES))
     # If no label is a chord, the second search finds the row to complain of.
-    layout = find_chunks(head, try_harte) or find_chunks(head, lambda cell: cell and seconds(cell) is None)
+    layout = find_layout(head, try_harte) or find_layout(head, lambda cell: cell and seconds(cell) is None)
     if not (layout and (surely_chords or _holds_chords(head, layout))):
         raise (InputError if surely_chords else NotMusicError)(path, _NO_CHORDS)
     if layout.fault:
@@ -64,9 +65,11 @@ def _rows(path: str, text: str, surely_chords: bool) -> list[Row]:
     if len(counted) > MAX_CHORDS:
         raise too_many_chords(path)
     rows = [_row(line, layout) for line in counted]
-    if _from_sonic_annotator(counted, layout):
+    is_named = _from_sonic_annotator(counted, layout)
+    if is_named:
         _refuse_second_song(counted, layout)
-        return _with_true_ends(rows)
+    if (is_named or (layout.is_guess and layout.separator == ",")) and _gives_durations(rows, is_named):
+        return [(start, start + length, label, number) for start, length, label, number in rows]
     return rows
 
 
@@ -140,12 +143,12 @@ def _refuse_second_song(lines: Iterable[Line], layout: Layout) -> None:
             raise RowError(f"a second song begins, '{name[:200]}': write one file for each", number)
 
 
-def _with_true_ends(rows: list[Row]) -> list[Row]:
+def _gives_durations(rows: list[Row], is_sonic_annotators: bool) -> bool:
     """Sonic Annotator's second time is a duration unless end times were asked for. The fit tells."""
     if all(start == end for start, end, _, _ in rows):
-        return rows
+        return False
     misfit_of_ends = sum(abs(row[1] - following[0]) for row, following in pairwise(rows))
     misfit_of_durations = sum(abs(row[0] + row[1] - following[0]) for row, following in pairwise(rows))
-    if misfit_of_ends < misfit_of_durations and all(start <= end for start, end, _, _ in rows):
-        return rows
-    return [(start, start + length, label, number) for start, length, label, number in rows]
+    if is_sonic_annotators:
+        return misfit_of_durations <= misfit_of_ends or any(end < start for start, end, _, _ in rows)
+    return misfit_of_durations < _CLEARLY_BETTER * misfit_of_ends

@@ -1,4 +1,4 @@
-"""A chord chart as it is written, in bars with repeats, endings and jumps, and the order in which it is played."""
+"""A chord chart as it is written, in bars with repeats, endings and jumps, and its playing order."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -85,7 +85,7 @@ def _playing_order(bars: Sequence[Bar]) -> Iterator[Bar]:
 
 
 def _endings(bars: Sequence[Bar]) -> dict[int, tuple[int | None, int | None]]:
-    """For the first bar of each ending: the bar that closes its repeat, and where to go on if it is skipped."""
+    """For each ending's first bar: the bar that closes its repeat, and where to go on if it is skipped."""
     found: dict[int, tuple[int | None, int | None]] = {}
     close = next_ending = None
     for at, bar in reversed(list(enumerate(bars))):

@@ -65,7 +65,7 @@ def degree_of(semitones: int, minor_key: bool, leads_up: bool) -> str:
 
 @lru_cache(4096)
 def spelled(label: str, key: str, semitones: int = 0) -> str:
-    """A Harte label, moved up by the semitones, with its root spelled as the key, a label too, would have it."""
+    """A Harte label, moved up by the semitones, with its root spelled as in the key, which is a label too."""
     if not (chord := parse_label(label)):
         return label
     tonic, _, mode = key.partition(":")

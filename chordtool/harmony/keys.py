@@ -1,4 +1,4 @@
-"""The one key that the TPS distance gives a whole sequence. docs/scoring.md gives the method and its accuracy.
+"""The one key that the TPS distance gives a whole sequence. docs/scoring.md gives the method.
 
 Keys and triads are numbered alike: the tonic or root, plus 12 if minor.
 """

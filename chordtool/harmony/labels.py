@@ -84,14 +84,14 @@ def _degrees(intervals: int) -> set[str]:
     return {name for step, name in names.items() if has(step)}
 
 
-def nearest_suffix(suffix: str) -> str:
+def nearest_suffix(suffix: str, least_likeness: float = _LEAST_LIKENESS) -> str:
     """The usual suffix that a mistyped one is most like; none if it is like none."""
     from difflib import get_close_matches
 
     known = [":" + name for name in SHORTHANDS] if suffix.startswith(":") else _COMMON_SUFFIXES
     if suffix.lower() in ("n", "n7"):  # The key beside m.
         return "m" + suffix[1:]
-    return "".join(get_close_matches(suffix.lower(), known, 1, _LEAST_LIKENESS))
+    return "".join(get_close_matches(suffix.lower(), known, 1, least_likeness))
 
 
 def suggestion_for(text: str) -> str | None:

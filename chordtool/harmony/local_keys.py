@@ -17,7 +17,10 @@ KEYS = 24
 SHEET_UNIT_SECONDS = 2  # for which a chord sheet's unit of time is taken
 _MODULATION_COST = 40  # in the natural log of the likelihood, which each second adds to
 _LONGEST_COUNTED_SECONDS, _SHORTEST_SECONDS = 8, 0.001
-_STATED_LOG_ODDS = 8  # enough to settle any doubt, but not to overrule the chords, as under a capo
+_STATED_LOG_ODDS = 8
+_MOST_MISFIT = (
+    0.7  # in log-likelihood a chord, behind the best key. A chart's key under a capo is further off
+)
 _FIXED_POINT = 64
 
 # A stretch of a song in one key. The chances are those of its tonic, in either mode, and of its relative key.
@@ -82,7 +85,7 @@ def find_areas(songs: SongChords, model: KeyModel, first: int, stop: int) -> tup
         states = _segment(parts[:count], seconds[:count], model.profiles, totals)
         given = _moved(songs.given_keys[row], -shift)
         chances = _key_chances(
-            parts[:count], seconds[:count], states, model.weights, shares, given, songs.is_estimate[row]
+            parts[:count], seconds[:count], states, model, shares, given, songs.is_estimate[row]
         )
         for at in range(count):
             if at == 0 or states[at] != states[at - 1]:
@@ -148,7 +151,7 @@ def _key_chances(
     parts: np.ndarray,
     seconds: np.ndarray,
     states: np.ndarray,
-    weights: np.ndarray,
+    model: KeyModel,
     shares: np.ndarray,
     given: int,
     is_estimate: bool,
@@ -157,6 +160,7 @@ def _key_chances(
 
     The given key counts in the state that it fits best, unless it is only our own estimate over again.
     """
+    weights, profiles = model.weights, model.profiles
     chances, fitting = np.zeros((KEYS, KEYS), np.float32), -1
     for at in range(len(states)):
         state = states[at]
@@ -173,7 +177,17 @@ def _key_chances(
             ours /= ours.sum()
             if given >= 0 and (fitting < 0 or ours[given] > chances[fitting, given]):
                 fitting = state
-    if fitting >= 0 and not (is_estimate and np.argmax(chances[fitting]) == given):
+    is_news = fitting >= 0 and not (is_estimate and np.argmax(chances[fitting]) == given)
+    if is_news and _fits(parts[states == fitting], profiles, given):
         chances[fitting, given] *= np.exp(_STATED_LOG_ODDS)
         chances[fitting] /= chances[fitting].sum()
     return chances
+
+
+@kernel
+def _fits(parts: np.ndarray, profiles: np.ndarray, key: int) -> bool:
+    """Whether the chords could be in that key."""
+    totals = np.zeros(KEYS)
+    for at in range(len(parts)):
+        totals += profiles[parts[at, 0] + 12 * parts[at, 1]]
+    return totals.max() - totals[key] <= _MOST_MISFIT * _FIXED_POINT * len(parts)

@@ -1,4 +1,4 @@
-"""Names whose meaning depends on the others in a chart: solfège, German notes, lower case, and a bare bass."""
+"""Names whose meaning depends on the others in a chart: solfège, German, lower case, and a bare bass."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

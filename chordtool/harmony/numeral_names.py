@@ -9,11 +9,13 @@ from chordtool.harmony.chord import Chord
 from chordtool.harmony.harte import degree_number
 from chordtool.harmony.key_names import degree_of
 from chordtool.harmony.labels import chord_label
-from chordtool.harmony.numerals import STEPS, read_numerals
+from chordtool.harmony.numerals import STEPS
 
 # The suffixes that differ from a chord name's, once the numeral's case has given the third.
 _SUFFIXES = {"6": "add6", "dim": "°", "dim7": "°7", "7b5": "ø7", "aug": "+", "Maj7": "M7"}
-_FIGURES = ("6", "64", "65", "43", "42")
+# What is left of a suffix beside the figures of an inversion, which follow by the number of notes.
+_INVERTIBLE = {"": "", "°": "°", "+": "+", "7": "", "maj7": "M", "M7": "M", "°7": "°", "ø7": "ø"}
+_FIGURES = {3: ("6", "64"), 4: ("65", "43", "42")}
 
 
 def numerals_of(chords: Sequence[Chord], tonic: int, minor: bool) -> list[str]:
@@ -31,15 +33,10 @@ def _numeral(chord: Chord, minor: bool, minor_scale: bool) -> str:
     suffix = chart_name(chord_label(chord._replace(root=0, bass=0)))[1:]
     suffix = re.sub("^m(?!aj)", "", suffix)
     suffix = suffix if suffix == "7b5" and not chord.is_minor else _SUFFIXES.get(suffix, suffix)
-    if chord.bass:  # An inversion gets its figures. Any other bass has no usual numeral, and is left out.
-        figured = (suffix.removesuffix("7").replace("maj", "M") + figures for figures in _FIGURES)
-        suffix = next((each for each in figured if _reads_as(accidental + step + each, chord)), suffix)
+    notes = [note for note in range(12) if chord.intervals >> note & 1]
+    # An inversion gets its figures. Any other bass has no usual numeral, and is left out.
+    if chord.bass and chord.bass in notes and suffix in _INVERTIBLE:
+        suffix = _INVERTIBLE[suffix] + _FIGURES[len(notes)][notes.index(chord.bass) - 1]
     if minor_scale and step in ("III", "VI", "VII"):
         accidental = "" if accidental else "♮"
     return accidental + step + suffix
-
-
-def _reads_as(numeral: str, chord: Chord) -> bool:
-    return (
-        bool(re.fullmatch(r"[b#]?[IViv]+[°ø+M]?\d+", numeral)) and read_numerals(["I", numeral])[1] == chord
-    )

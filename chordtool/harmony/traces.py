@@ -23,6 +23,8 @@ _CONTEXT_STEPS, _CONTEXT_SHARE = 15, 0.75
 
 def trace_of(profiles: np.ndarray) -> bytes:
     """The nearest symbol to each of a song's [steps, 24] profiles, on any scale."""
+    if not len(profiles):
+        return b""
     symbols = np.argmax(normalized(profiles) @ symbol_profiles().T, axis=1)
     return np.where(profiles.any(axis=1), symbols, SILENCE).astype(np.uint8).tobytes()
 

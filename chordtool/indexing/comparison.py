@@ -32,7 +32,7 @@ class Verdict(NamedTuple):
     trace_only: bool = False  # The reading is for its trace, and the song is otherwise left alone.
 
 
-class Comparison:
+class FileComparison:
     """Opens only the files that have a new version and the size of a known one."""
 
     def __init__(

@@ -21,7 +21,7 @@ _MOST_SHARE_ROUNDED = 0.01
 def with_files_edits(
     new: Sequence[StoredSong], old: Sequence[StoredSong], asked_for: bool
 ) -> tuple[list[StoredSong], list[InputError]]:
-    """`with_edits` for all the songs of a file. An edited one that the file no longer has is kept after them."""
+    """`with_edits` for all of a file's songs. An edited one that the file has lost is kept after them."""
     songs, complaints, source = [*new], [], new[0].origin.source
     assert source
     is_single = len(new) == len(old) == 1

@@ -11,7 +11,7 @@ from chordtool.extract.files import is_recording, kind_of
 from chordtool.extract.options import ExtractOptions
 from chordtool.extract.titles import is_placeholder
 from chordtool.indexing.catalogue import Catalogue
-from chordtool.indexing.comparison import Comparison, Verdict, are_alike
+from chordtool.indexing.comparison import FileComparison, Verdict, are_alike
 from chordtool.indexing.edits import chord_checksums, with_files_edits
 from chordtool.indexing.listing import Listing
 from chordtool.indexing.losses import HeldLoss, Losses
@@ -40,7 +40,7 @@ class Rescan:
         self._catalogue, self._request, self._progress = catalogue, request, progress
         self.listing = listing = Listing(catalogue, targets, request.update)
         self._losses = Losses(listing, catalogue)
-        self._comparison = Comparison(listing, catalogue, self._losses, request, progress)
+        self._comparison = FileComparison(listing, catalogue, self._losses, request, progress)
         moved = set(self._comparison.moves.values())
         self._abandoned = self._losses.abandoned_folders(moved, request.prune)
         self._failures = dict(catalogue.settings.failures)

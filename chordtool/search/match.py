@@ -136,7 +136,7 @@ class Match:
     def columns(self) -> list[tuple[Column, tuple[float | None, float | None]]]:
         """The alignment as chords, each column with its start in the query and in the song.
 
-        Steps of time repeat a column, which is drawn once. Where two changes fall a step apart, the step is left out.
+        Steps of time repeat a column, which is drawn once. A step between two near changes is left out.
         """
         runs: list[tuple[Column, int | None, int | None]] = []
         lengths: list[int] = []

@@ -53,6 +53,7 @@ class Searcher:
         """Builds what the default rankings need, and loads their kernels."""
         for query in (Query("C G Am F"), Query("I bV #iv° N"), Query(song=made_up_song(0))):
             self.search(query)
+        self.stats(StatsQuery(length=1))
 
     def search(self, query: Query) -> list[Hit]:
         """Some filters judge a hit and not its song, so the search goes deeper until enough hits pass."""

@@ -1,4 +1,4 @@
-"""Counts the songs that have each progression, as major, minor and diminished triads on degrees of the key."""
+"""Counts the songs that have each progression, as triads on the degrees of their keys."""
 
 import numpy as np
 

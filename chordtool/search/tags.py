@@ -71,7 +71,7 @@ class Tags:
         return masks
 
     def rows_named(self, text: str) -> list[int]:
-        """The songs whose title and artist have all the words. If it is the whole title of some, only those."""
+        """The songs whose title and artist have all the words; only those of that very title, if any."""
         words = _words(folded(text))
         rows = [] if not words else np.flatnonzero(_containing(self._names, max(words, key=len))).tolist()
         rows = [row for row in rows if set(words) <= set(_words(self._names[row]))]

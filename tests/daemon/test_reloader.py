@@ -9,7 +9,7 @@ from aiohttp.test_utils import TestServer as HttpServer
 from chordtool.daemon import reloader as reloading
 from chordtool.daemon.reloader import Reloader
 from chordtool.daemon.routes import Routes
-from chordtool.search.loaded import LoadedStore
+from chordtool.search.loaded import ANSWERS, LoadedStore
 from tests.daemon.harness import SONGS, store_of
 
 
@@ -73,13 +73,13 @@ def test_a_passing_failure_is_tried_again_unasked(store, monkeypatch):
 
 
 def test_long_queries_hold_up_no_short_one(store, monkeypatch):
-    finish, search = threading.Event(), LoadedStore.search
+    finish, search = threading.Event(), LoadedStore.query
 
     def slow_for_songs(loaded, query):
-        assert query.progression or finish.wait(120)
+        assert query.get("progression") or finish.wait(120)
         return search(loaded, query)
 
-    monkeypatch.setattr(LoadedStore, "search", slow_for_songs)
+    monkeypatch.setitem(ANSWERS, "query", slow_for_songs)
 
     async def run():
         routes = Routes(Reloader(str(store), print), None, print)

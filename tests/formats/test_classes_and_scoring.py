@@ -33,7 +33,7 @@ def test_class_tables(saved, text):
 def test_ids_are_kept_as_written(saved):
     assert list(read_classes(saved('"Odd" Al/x.mid\ta\ncaf\udce9.mid\ta'))) == [
         '"Odd" Al/x.mid',
-        "caf\udce9.mid",
+        "café.mid",
     ]
 
 

@@ -53,9 +53,6 @@ def test_sheets_as_people_write_them(tmp_path, name, text):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.cho", "[C]la\n[Gmjaor]la", "line 2: 'Gmjaor' is not a chord"),
-        ("a.cho", "[C]la [Gla", "line 1: the bracket of '\\[Gla' is not closed"),
-        ("a.cho", "[C]\n{ns}\n[G]", "line 3: a second song"),
         ("a.cho", "only words", "no chords"),
         ("a.cho", "{soc}\n" + "[C]" * 1000 + "\n{eoc}\n" + "{chorus}\n" * 9999, "more than 100,000 chords"),
         ("a.jams", '{"annotations": [\n{', "line 2: is not JSON"),

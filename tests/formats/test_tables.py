@@ -130,7 +130,6 @@ def test_a_last_chord_without_an_end_lasts_as_long_as_most(read):
         ("0 1 C\n1 2 G\n2 3 " + "C " * 9999, "line 3: the row is longer"),
         ("0 1 C\n" * 100_001, "more than 100,000 chords"),
         ("0 1 C" + "\n" * 1_000_001, "more than 1,000,000 lines"),
-        ("0 1 C".encode("utf-16"), "save it as UTF-8"),
     ],
     ids=lambda value: repr(value)[:40],
 )
@@ -177,11 +176,12 @@ def test_real_tables(data):
         assert read_annotation(str(path)).chords == expected
 
 
-@pytest.mark.parametrize("text", ["0\t1.5\tC\r\n1.5\t4\tAm\r\n", "{title: Round}\r\n[C]Row, [G]row\r\n"])
-def test_a_song_in_utf16_is_named_even_in_a_text_file(read, text):
-    with pytest.raises(InputError, match="save it as UTF-8") as refusal:
-        read(text.encode("utf-16"), "song.txt")
-    assert not isinstance(refusal.value, NotMusicError)
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig", "cp1252"])
+def test_any_usual_encoding(read, encoding):
+    assert read("Café\r\n0\t1.5\tC\r\n1.5\t4\tB°\r\n".encode(encoding), "song.txt") == [
+        (0, 1.5, "C"),
+        (1.5, 4, "B:dim"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,15 @@ from chordtool.harmony.labels import parse_label
 
 @pytest.mark.parametrize(
     ("label", "name"),
-    [("C:maj", "C"), ("A:min7/b3", "Am7/C"), ("E:maj/3", "E/G#"), ("Eb:7/b7", "Eb7/Db"), ("N", "N")],
+    [
+        ("C:maj", "C"),
+        ("A:min7/b3", "Am7/C"),
+        ("E:maj/3", "E/G#"),
+        ("Eb:7/b7", "Eb7/Db"),
+        ("N", "N.C."),
+        ("G:7(b9,11,13)", "G13b9"),
+        ("D:sus4(b7)", "D7sus4"),
+    ],
 )
 def test_names(label, name):
     assert chart_name(label) == name

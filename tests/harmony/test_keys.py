@@ -1,8 +1,9 @@
 import pytest
 
 from chordtool.experiments.key_accuracy import key_accuracy
-from chordtool.harmony.keys import find_keys, song_key, summary
+from chordtool.harmony.keys import find_keys, summary
 from chordtool.harmony.labels import parse_label
+from chordtool.harmony.song_key import with_key
 from fixtures.annotated import made_up_songs, song_of
 
 
@@ -19,7 +20,7 @@ from fixtures.annotated import made_up_songs, song_of
     ],
 )
 def test_textbook_keys(progression, key):
-    assert song_key(song_of("", progression.split())) == key
+    assert with_key(song_of("", progression.split())).fields.get("key") == key
 
 
 def test_transposing_a_song_transposes_its_key_even_in_a_tie():

@@ -31,7 +31,7 @@ def test_ways_to_write_four_chords(text):
         ("D-7-G7-CΔ", "Dm7 G7 Cmaj7"),
         ("C-7 F7-9 Bb-Δ7", "Cm7 F7b9 BbmM7"),
         ("Dm7-b5 c-add9", "Dm7b5 Cmadd9"),
-        ("e5-b5-a5 e9-b9 C9-b5", "E5 B5 A5 E9 B9 C9b5"),
+        ("e5-b5-a5 e9-b9 c9-b5", "E5 B5 A5 E9 B9 C9b5"),
         ("f-bb-b-bm-b7", "F Bb B Bm B7"),
         ("C7(b9, #11),F6/9,G/B", "C7b9#11 F69 G/B"),
         ("C7 (b9) F", "C7b9 F"),
@@ -58,11 +58,41 @@ def test_ways_to_write_four_chords(text):
         ("i vii°7 #vii° V I", "Cm Bdim7 Bdim G C"),
         ("I VI II V i", "C A D G Cm"),
         ("I6 ii6 I6/4 V65 V4/3 V42 I/3", "C/E Dm/F C/G G7/B G7/D G7/F C/E"),
+        ("Em7 b5 A7 b9 Dm", "Em7b5 A7b9 Dm"),
+        ("G /F# Em /D", "G G/F# Em Em/D"),
+        ("G e a D7", "G Em Am D7"),
+        ("Do Sol/Si Lam Fa", "C G/B Am F"),
+        ("| D | A | %% | G |", "D A D A G"),
+        ("I V2 I6 ii2 V2/IV", "C G7/F C/E Dm7/C C7/Bb"),
+        ("i ♮VI V", "Cm A G"),
+        ("iv VII III VI", "Fm Bb Eb Ab"),
+        ("I V6-5 I", "C G C"),
+        ("i N V i", "Cm Db G Cm"),
+        ("N6 Cad64 Ger65 V53 V54 IVM65 subV7", "Db/F C/G Ab7 G Gsus4 Fmaj7/A Db7"),
         ("Iadd6 I6/9 Vsus4", "C6 C69 Gsus4"),
     ],
 )
 def test_meaning(text, names):
     assert parse_progression(text).chords == chords(names)
+
+
+@pytest.mark.parametrize("text", ["I ? vi IV", "I X vi IV", "I ... vi IV", "C-?-Am-F"])
+def test_wildcards(text):
+    assert parse_progression(text).chords == [*chords("C"), None, *chords("Am F")]
+
+
+@pytest.mark.parametrize(
+    ("text", "lengths"),
+    [
+        ("C G Am F", None),
+        ("|: C G :|", None),
+        ("I I I I IV IV I", [4, 2, 1]),
+        ("| C | G Am | F . . G |", [1, 0.5, 0.5, 0.75, 0.25]),
+        ("C / G / Am / / /", [2, 2, 4]),
+    ],
+)
+def test_proportions(text, lengths):
+    assert parse_progression(text).merged().lengths == lengths
 
 
 @pytest.mark.parametrize(
@@ -74,7 +104,11 @@ def test_meaning(text, names):
         ("I Vsu4", "did you mean 'Vsus4'"),
         ("C/G/Am/F", "'C/G/Am/F' is not a chord"),
         ("AmFCG", "'AmFCG' is not a chord"),
-        ("C ? G", "'\\?' is not a chord"),
+        ("C & G", "'&' is not a chord"),
+        ("? ?", "no chords"),
+        ("C g f", "may be major or minor"),
+        ("I -VII IV", "may be a flat"),
+        ("/B C", "needs a chord before it"),
         ("I #bII", "'#bII' is not a chord"),
         ("C G in A", "'in' is not a chord"),
         ("1 5 6m 4", "Roman numerals"),

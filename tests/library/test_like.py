@@ -12,7 +12,8 @@ from tests.daemon.harness import SONGS, song, store_of
 
 
 def resolved(library, name):
-    return query_like(library, Query(like=str(name)), pytest.fail)
+    song = song_named(library, str(name), pytest.fail)
+    return Query(like=song) if isinstance(song, str) else Query(song=song)
 
 
 @pytest.fixture
@@ -56,7 +57,7 @@ def test_a_stream_must_hold_one_song(music, library):
 
 
 def test_what_is_no_song_is_named(music, library):
-    with pytest.raises(ChordtoolError, match=r"absent\.mp3: is neither a file nor an id"):
+    with pytest.raises(ChordtoolError, match=r"absent\.mp3: is neither a file, nor the id"):
         resolved(library, "absent.mp3")
     with pytest.raises(ChordtoolError, match="a folder"):
         resolved(library, music)

@@ -3,8 +3,8 @@ from itertools import groupby
 
 import pytest
 
-from chordtool.search import progressions
 from chordtool.search.query import Query
+from chordtool.search.typed import changes
 
 
 def ids(searcher, progression, **options):
@@ -59,7 +59,7 @@ def test_typed_colours_are_honoured(searcher_of, progression, first):
 
 
 def test_a_chord_sheet_has_no_times(searcher_of, song):
-    (hit,) = searcher_of(song("sheet", "C F G", 1, timed=False)).search(Query("I IV V"))
+    (hit,) = searcher_of(song("sheet", "C F G", 1, timed=False)).search(Query("C F G"))
     assert (hit.start, hit.end, hit.score) == (None, None, 100)
 
 
@@ -74,9 +74,9 @@ def test_top_cuts_one_order_whatever_the_insertion_order_or_filter(searcher_of, 
     songs = [song(f"{n:04}", " ".join(draw.choices(chords, k=draw.randint(0, 30)))) for n in range(3000)]
     searcher, filtered = searcher_of(*songs), searcher_of(*songs[::-1])
     searcher.warm()
-    monkeypatch.setattr(progressions, "_WORTH_FILTERING", 0)
+    monkeypatch.setattr(changes, "_WORTH_FILTERING", 0)
     typed = [" ".join(draw.choices(chords[:-1], k=length)) for length in range(1, 13) for _ in range(3)]
-    for progression in [*typed, "Dm7 G7 C Ab Db F# B E"]:
+    for progression in [*typed, "Dm7 G7 C Ab Db F# B E", "ii V ? vi IV", "C ? Am F G"]:
         everything = searcher.search(Query(progression, top=40))
         assert [hit.score for hit in everything] == sorted((hit.score for hit in everything), reverse=True)
         assert filtered.search(Query(progression, top=3)) == everything[:3]

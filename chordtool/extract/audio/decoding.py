@@ -31,7 +31,6 @@ _LEAST_GAP_SECONDS = 0.25  # between two packets; less may be the jitter of thei
 # These place each packet in time, so a gap is a pause. In any other format it is lost audio.
 _FORMATS_WITH_PAUSES = ("matroska", "mov", "flv")
 _TAGS = {"title": ("title",), "artist": ("artist", "author"), "tempo": ("tbpm", "bpm", "tmpo")}
-_TRAILING_TAGS = (b"APETAGEX", b"TAG", b"ID3")
 _LOUDEST_SAMPLE = 2.0**16  # Some programs write floats on the scale of 16-bit integers.
 
 
@@ -148,8 +147,10 @@ class Recording:
             try:
                 frames = packet.decode()
             except av.FFmpegError:
-                failed = not any(tag in bytes(packet) for tag in _TRAILING_TAGS)
-                self._lost += _seconds(packet.duration, packet)
+                # A raw stream's closing tag, with its picture, may be taken for frames.
+                if (packet.pos or 0) + packet.size <= headers.start_of_closing_tags(self._file):
+                    failed = True
+                    self._lost += _seconds(packet.duration, packet)
             else:
                 failed = failed and not frames
                 yield from frames

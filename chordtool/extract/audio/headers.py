@@ -10,6 +10,7 @@ _SLACK_BYTES = 4096
 _HEAD_BYTES = 65_536
 _LONGEST_OGG_PAGE = 65_307
 _END_OF_STREAM = 4
+_ID3V1_BYTES, _APE_FOOTER_BYTES = 128, 32
 
 # By signature: the layout of a chunk's header, and the chunk that holds the samples.
 _CHUNKED = {b"RIFF": ("<4sI", b"data"), b"FORM": (">4sI", b"SSND")}
@@ -33,6 +34,16 @@ def length_fault(file: BinaryIO, kind: str) -> str | None:
         field = re.search(before + b"(.{8})", _read(file, 0, _HEAD_BYTES), re.DOTALL)
         return _shortfall(struct.unpack_from(layout, field[1])[0], size) if field else None
     return None
+
+
+def start_of_closing_tags(file: BinaryIO) -> int:
+    """Where an APE or ID3v1 tag begins at the end of the file, or else its size."""
+    end = file.seek(0, os.SEEK_END)
+    end -= _ID3V1_BYTES * (_read(file, max(end - _ID3V1_BYTES, 0), 3) == b"TAG")
+    footer = _read(file, max(end - _APE_FOOTER_BYTES, 0), _APE_FOOTER_BYTES)
+    if footer.startswith(b"APETAGEX"):
+        end -= int.from_bytes(footer[12:16], "little") + _APE_FOOTER_BYTES  # Its header is as long.
+    return end
 
 
 def mended_aiff(file: BinaryIO) -> Any:

@@ -89,7 +89,8 @@ class PrintedChart:
                 time = (
                     clock(self._times[block.first + number * len(block.lines[0])]) if self._song.timed else ""
                 )
-                yield f"{time:>{len(clock(self._times[-1])) * self._song.timed}} {'|:' if opens else '  '} {'  '.join(cells)}{ending}"
+                margin = time.rjust(len(clock(self._times[-1])) * self._song.timed)
+                yield f"{margin} {'|:' if opens else '  '} {'  '.join(cells)}{ending}"
 
     def _written(self, cell: Cell, beat: str) -> str:
         names = [self._name(label, cell.key) for label in cell.labels]

@@ -145,7 +145,7 @@ class Sheet:
 
 
 def _flow(flow: str, labels: list[str]) -> list[str]:
-    """OnSong's order of sections, by their labels or initials, such as `V1 C V2 C`. Empty unless all are known."""
+    """OnSong's order of sections by label or initials, such as `V1 C V2 C`. Empty unless all are known."""
     known = {"".join(re.findall(r"\b[^\W\d]|\d+", label)): label for label in labels} | {
         label: label for label in labels
     }

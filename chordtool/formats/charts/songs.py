@@ -1,4 +1,4 @@
-"""From a chart's bars to a song, whose times count one unit a bar, or a chord where there are no bar lines."""
+"""From a chart's bars to a song, whose times count one unit a bar, or a chord where there are no bars."""
 
 import re
 from dataclasses import dataclass, field

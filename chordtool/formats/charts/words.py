@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from chordtool.harmony.chart_text import HEADINGS, Token, tokens
-from chordtool.harmony.labels import suggestion_for, try_harte
+from chordtool.harmony.labels import nearest_suffix, suggestion_for, try_harte
 from chordtool.harmony.spellings import from_german, from_solfege, plain_signs
 from chordtool.limits import MAX_LABEL_LENGTH
 
@@ -19,6 +19,7 @@ _OTHER_LABEL = re.compile(r"[^\W\d]{3,}[\w ]{0,20}:")  # such as `Chords used:`
 _TABLATURE = re.compile(r"\s*(?:[A-Ga-g][b#]?)?\s*[|:]?[^-\s]{0,3}-[-\dxhpbrs/\\~^|().* ]{8,}")
 _TUNING = ["E", "A", "D", "G", "B", "E"]
 _ALSO_WORDS = frozenset(("Ah", "Eh", "Bo", "Do", "Go", "La", "Mi", "Re", "Si", "Fa", "Sol", "Ho"))
+_LONGEST_SLIP, _SURE_LIKENESS = 16, 0.75
 _LEAST_CHORD_SHARE = 0.6  # of the words in a line of chords
 
 
@@ -92,9 +93,10 @@ def _is_mostly_chords(words: list[str]) -> bool:
 
 
 def _is_slip(word: str) -> bool:
-    """Whether a word that is no chord was meant for one, as `F$m`, `Cmja7` and `Amm` were and `All` was not."""
-    if not re.match("[A-H]", word) or re.search(r"[^\W\d_]{4}|'", word[1:].replace("sus", "")):
+    """Whether a word that is no chord was meant for one, as `F$m` and `Amm` were and `All` was not."""
+    if not re.match("[A-H]", word) or "'" in word or len(word) > _LONGEST_SLIP:
         return False
-    if word.isalpha():
-        return len(word) == 3 and word.istitle() and bool(suggestion_for(word))
+    if word.isalpha() or re.search(r"[^\W\d_]{4}", word[1:]):
+        is_short = len(word) == 3 and word.istitle() and suggestion_for(word)
+        return bool(is_short or nearest_suffix(re.sub("^.[b#]?", "", word), _SURE_LIKENESS))
     return not re.fullmatch(r"[A-H][a-z]*[!?*]+|[A-H][a-z]{2,}\W+", word)

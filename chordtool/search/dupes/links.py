@@ -1,4 +1,4 @@
-"""Finds the pairs of songs that are copies or versions of each other, or of which one has part of the other."""
+"""Finds the pairs of songs that are copies or versions of each other, or that share a part."""
 
 from collections.abc import Iterator
 from hashlib import blake2b

@@ -1,4 +1,4 @@
-"""Tells a song that holds several others, such as a medley or an album in one file, from a version of them."""
+"""Tells a song that holds several others, such as a medley or an album, from a version of them."""
 
 from collections import defaultdict
 from itertools import combinations

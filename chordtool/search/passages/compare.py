@@ -22,7 +22,7 @@ _SURE_LOG_ODDS = 4
 def compare(
     a: Song, b: Song, store: VersionSearch | None, max_expect: float | None, show: bool
 ) -> list[Passage]:
-    """In A's order. `expect` is for this one pair; a store only says what chance gives in its kind of music."""
+    """In A's order. `expect` is for this one pair; a store only says what chance gives in its music."""
     query, other = Collection.of([a]), Collection.of([b])
     for song, alone in ((a, query), (b, other)):
         check_length(song)

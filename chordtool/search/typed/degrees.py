@@ -64,7 +64,7 @@ def _move(
 
 
 def time_on_chords(pattern: Pattern, songs: Collection, rows: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    """From 0 to 1: each song's time on the typed chords, moved up by its shift. Truer chords count for more."""
+    """From 0 to 1: each song's time on the typed chords, moved up by its shift. Truer ones count more."""
     worth = pattern.agreement[:, pattern.symbols >= 0].max(axis=1) / IS_SAME
     shares, chords = (
         np.empty(len(rows)),

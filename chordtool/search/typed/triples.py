@@ -21,7 +21,7 @@ class Triples:
         )
 
     def missing(self, query: np.ndarray) -> np.ndarray:
-        """For each song, how many of the query's triples it lacks. Those with a wildcard, -1, do not count."""
+        """For each song, how many of the query's triples it lacks. None with a wildcard, -1, counts."""
         counts = np.zeros(self._songs, np.uint8)
         for at in (at for at in range(len(query) - 2) if query[at : at + 3].min() >= 0):
             counts += np.unpackbits(~self._bits[_triple(query, at)], count=self._songs, bitorder="little")

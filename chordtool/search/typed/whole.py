@@ -26,6 +26,7 @@ FOUND = np.dtype(
 )
 _LEAST_RELATIVE_CHANCE = 0.2  # for the relative key to count as the song's own
 _OTHER_MODE = 0.85  # on the right tonic, counts as this chance
+_LOOP_SHARE = 0.5
 _LEAST_FIT = 0.8  # of the proportions
 _MOST_OVERHANG = (
     4  # A chord's time counts up to so many times the shortest one's, or its typed share of that.
@@ -119,7 +120,7 @@ def _scan(
                 time = max(ends[chord] - starts[chord], 1)
                 times[count - 1] += time
                 total += time
-        firsts[count], best_value = offsets[row + 1], 0.0
+        firsts[count], best_value, best_in_any_key = offsets[row + 1], 0.0, NONE
         area = area_offsets[row] if wanted.needs_keys else 0
         for start in range(count - typed + 1):
             shift, at = (symbols[start + wanted.anchor] + 12 - wanted.anchor_root) % 12, 0
@@ -146,7 +147,8 @@ def _scan(
                 least, summed = min(least, truest), summed + truest - HAS_TRIAD
                 unit = min(unit, times[start + at] / lengths[at])
             fit = _fit(times[start : start + typed], lengths) if wanted.has_lengths else 1.0
-            grade = min(most, SAME_TRIADS + least - HAS_TRIAD if fit >= _LEAST_FIT else LOOSE)
+            in_any_key = SAME_TRIADS + least - HAS_TRIAD if fit >= _LEAST_FIT else LOOSE
+            grade = min(most, in_any_key)
             # Richer chords are still the progression, so they count beside exact ones.
             if min(grade, ALL_NOTES) > min(best.grade, ALL_NOTES):
                 counted[:count] = 0
@@ -158,13 +160,17 @@ def _scan(
             if grade > best.grade or (grade == best.grade and value > best_value):
                 best.grade, best.start, best.transpose, best.key_chance = grade, start, shift, chance
                 best.exactness, best_value = summed / (typed * (IS_SAME - HAS_TRIAD)), value
+                best_in_any_key = in_any_key
         if best.grade:
             best.share = counted[:count].sum() / total
+        # A song that is mostly this loop is as much in the one key as in its relative.
+        if best.grade == LOOSE and best_in_any_key > LOOSE and best.share >= _LOOP_SHARE:
+            best.grade, best.key_chance = best_in_any_key, _LEAST_RELATIVE_CHANCE
 
 
 @kernel(inline="always")
 def _key_grade(area: Any, tonic: int, is_minor: bool) -> tuple[int, float]:
-    """The best grade that numerals on this tonic can have in the area, and the chance that it is the tonic."""
+    """The best grade that numerals on this tonic can have in the area, and the chance of that tonic."""
     if area.key % 12 == tonic:
         return EXACT, area.tonic_chance * (1.0 if (area.key >= 12) == is_minor else _OTHER_MODE)
     if relative_key(area.key) != tonic + 12 * is_minor:

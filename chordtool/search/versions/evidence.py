@@ -75,7 +75,7 @@ def gather(comparison: Comparison, panel: Panel, store: Collection, rows: np.nda
 
 
 def _scales(comparison: Comparison, phrases: np.ndarray) -> np.ndarray:
-    """Strangers lead by more the longer an excerpt is. They share one loop for minutes, but seldom many phrases."""
+    """Strangers lead by more as an excerpt grows. They share one loop for minutes, but few phrases."""
     if comparison.is_excerpt:
         return np.full(len(phrases), (_FULL_SECONDS / min(comparison.seconds, _FULL_SECONDS)) ** _SCALE_POWER)
     return ((phrases + _ADDED_PHRASES) / _USUAL_PHRASES) ** _SCALE_POWER

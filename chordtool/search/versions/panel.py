@@ -58,7 +58,7 @@ class Panel:
         )
 
     def window_leads(self, query: Collection, rows: np.ndarray) -> np.ndarray:
-        """[windows, rows]: how far each song is ahead of the panel's best, for each short stretch of the query."""
+        """[windows, rows]: how far each song is ahead of the panel's best, in each stretch of the query."""
         view, ours = self._view, self._view.steps(query, COARSE_MS, ONLY_ROW)[0]
         windows = Ragged.of(np.array_split(ours, max(len(ours) // _WINDOW_STEPS, 1)), np.uint16)
         sides = (self.songs, np.arange(PANEL_SONGS)), (self._store, rows)

@@ -82,9 +82,7 @@ def test_the_content_counts_not_the_name(tmp_path):
 
 def test_a_tag_that_is_not_utf8_is_still_text(tmp_path):
     path = written(tmp_path / "a.wav", tags={"title": "cafX"})
-    assert decode(changed(path, lambda data: data.replace(b"cafX", b"caf\xe9"))).tags == {
-        "title": "caf\ufffd"
-    }
+    assert decode(changed(path, lambda data: data.replace(b"cafX", b"caf\xe9"))).tags == {"title": "café"}
 
 
 def write_video(path, seconds, sound):

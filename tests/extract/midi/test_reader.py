@@ -44,7 +44,9 @@ def test_the_record(tmp_path, monkeypatch, method, engine):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "air.mid").write_bytes(smf(track([meta(0, 3, b"Air"), *blocks(POP)])))
     expected = {"id": str(tmp_path / "air.mid"), "chords": POP_CHORDS, "engine": engine, "title": "Air"}
-    assert read_midi("air.mid", method).record() == expected
+    song = read_midi("air.mid", method)
+    assert song.record().items() >= expected.items()
+    assert len(song.trace) == 2 * POP_CHORDS[-1][1]
 
 
 def test_a_truncated_file_keeps_its_chords_and_says_so(tmp_path):
