@@ -41,7 +41,7 @@ reproduce: .venv/installed
 	$(BIN)/python -m chordtool.cli.reproduce $(if $(filter-out 0,$(QUICK)),--quick)
 
 bench: setup
-	$(call benchmarks,alignment all_pairs extraction midi_speed rescan daemon scale growth)
+	$(call benchmarks,alignment all_pairs extraction midi_speed rescan daemon search_speed scale growth)
 
 accuracy: setup
 	$(call benchmarks,retrieval excerpts mixes keys prefilter midi_accuracy chord_accuracy extraction_fidelity)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from chordtool.align.scores import Costs, best_scores
+from chordtool.align.scores import best_scores
 from chordtool.align.sequences import changes
 from chordtool.collection import Collection
 from chordtool.ragged import Ragged
@@ -14,7 +14,7 @@ from chordtool.search.typed.pattern import Pattern
 from chordtool.search.typed.triples import Triples
 from chordtool.search.typed.vocabulary import TRIAD_VOCABULARY, Vocabulary, label_symbols
 
-_WORTH_FILTERING = 200_000  # songs
+_WORTH_FILTERING = 50_000  # songs
 
 
 class Changes:
@@ -38,7 +38,12 @@ class Changes:
         return np.argsort(self._rows)
 
     def best_aligned(
-        self, pattern: Pattern, costs: Costs, allowed: np.ndarray | None, top: int, whole_only: bool = False
+        self,
+        pattern: Pattern,
+        shifts: list[int],
+        allowed: np.ndarray | None,
+        top: int,
+        whole_only: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
         """The rows and scores of the `top` best songs that are allowed, and of all that tie with the last.
 
@@ -48,7 +53,7 @@ class Changes:
         missing = (
             self._triples.missing(pattern.symbols) if self._triples else np.zeros(len(self._rows), np.uint8)
         )
-        query = Ragged.of([np.arange(len(pattern.symbols))], np.uint16)
+        query, costs = Ragged.of([np.arange(len(pattern.symbols))], np.uint16), pattern.costs_in(shifts)
         places, scores = np.empty((2, 0), np.int64)
         for lacking in range(1 if whole_only else int(missing.max(initial=0)) + 1):
             more = np.flatnonzero((missing == lacking) & (True if allowed is None else allowed[self._rows]))

@@ -33,6 +33,9 @@ class Pattern(NamedTuple):
         agreement = np.stack([_agreement(chord, labels) for chord in chords], axis=1)
         return cls(progression, vocabulary, symbols, costs, agreement)
 
+    def costs_in(self, shifts: list[int]) -> Costs:
+        return Costs(self.costs.matrices[shifts], GAP, GAP)
+
     @property
     def best_score(self) -> int:
         return int(np.where(self.symbols < 0, WILD, SAME).sum())

@@ -24,7 +24,7 @@ from chordtool.search.typed.changes import Changes
 from chordtool.search.typed.degrees import time_on_chords
 from chordtool.search.typed.pattern import Pattern
 from chordtool.search.typed.vocabulary import label_symbols
-from chordtool.search.typed.whole import EXACT, find_whole
+from chordtool.search.typed.whole import EXACT, OTHER_KEY, find_whole
 from chordtool.song import Song
 
 # The lowest score of each grade of `whole`, and how far above that it reaches.
@@ -36,10 +36,14 @@ _KEY_POWER = 4  # A song's share counts times this power of the chance that its 
 _VOCABULARIES_KEPT = 4
 
 
+_Scored = dict[int, tuple[float, np.void | None]]  # by row: its score, and what was FOUND if it has the whole
+
+
 class _Asked(NamedTuple):
     pattern: Pattern
     by_degree: bool
     shifts: np.ndarray
+    keys: np.ndarray
     allowed: np.ndarray | None
     top: int
 
@@ -56,49 +60,58 @@ class ProgressionSearch:
     def search(
         self, progression: Progression, query: Query, allowed: np.ndarray | None, top: int
     ) -> list[Match]:
-        songs, pattern = self._songs, Pattern.of(progression, self._songs.labels)
-        asked = _Asked(
-            pattern, progression.is_numerals and not query.any_key, np.array(query.shifts()), allowed, top
-        )
-        rows = self._changes.get(pattern.vocabulary, False).best_aligned(
-            pattern, pattern.costs, allowed, top, whole_only=True
-        )[0]
-        areas = self._areas() if asked.by_degree or query.key else None
-        found = find_whole(pattern, songs, rows, areas, asked.by_degree, asked.shifts, np.array(query.keys()))
-        scores = _whole_scores(found)
-        places = best_first(scores, songs.id_ranks[rows], top)
-        best = {int(rows[place]): (float(scores[place]), found[place]) for place in places}
-        if len(places) < top or scores[places[-1]] < _MOST_FOR_A_PART:
-            for row, score in self._parts(asked):
-                best[row] = max(best.get(row, (0, None)), (score, None), key=lambda pair: pair[0])
-        order = sorted(best, key=lambda row: (-best[row][0], songs.id_ranks[row]))[:top]
+        pattern = Pattern.of(progression, self._songs.labels)
+        by_degree = progression.is_numerals and not query.any_key
+        asked = _Asked(pattern, by_degree, np.array(query.shifts()), np.array(query.keys()), allowed, top)
+        changes = self._changes.get(pattern.vocabulary, by_degree)
+        if by_degree:  # In the song's key or its relative. Other keys are tried only to fill the list.
+            shifts = [0, 9 if progression.is_minor else 3]
+            best = self._wholes(
+                asked, changes.best_aligned(pattern, shifts, allowed, top, whole_only=True)[0]
+            )
+            if _last_score(best, top) < _MOST_FOR_A_PART:
+                best = _better(
+                    best, self._parts(asked, [0], *changes.best_aligned(pattern, [0], allowed, top))
+                )
+            if _last_score(best, top) < _FLOORS[OTHER_KEY] + _BANDS[OTHER_KEY]:
+                rows = self._changes.get(pattern.vocabulary, False).best_aligned(
+                    pattern, [*range(12)], allowed, top, whole_only=True
+                )[0]
+                best = _better(best, self._wholes(asked, rows))
+        else:
+            shifts = np.flatnonzero(asked.shifts).tolist()
+            rows, aligned = changes.best_aligned(pattern, shifts, allowed, top)
+            best = self._wholes(asked, rows[aligned == pattern.best_score])
+            if _last_score(best, top) < _MOST_FOR_A_PART:
+                best = _better(best, self._parts(asked, shifts, rows, aligned))
+        order = sorted(best, key=lambda row: (-best[row][0], self._songs.id_ranks[row]))[:top]
         typed = typed_track(pattern.progression)
         return [self._match(asked, typed, row, *best[row]) for row in order]
 
-    def _parts(self, asked: _Asked) -> list[tuple[int, float]]:
-        """The best rows by their alignments' scores, and then by their time on the typed chords."""
-        pattern, songs, changes = (
-            asked.pattern,
-            self._songs,
-            self._changes.get(asked.pattern.vocabulary, asked.by_degree),
-        )
-        shifts = np.array([0]) if asked.by_degree else np.flatnonzero(asked.shifts)
-        costs = replace(pattern.costs, matrices=pattern.costs.matrices[shifts])
-        rows, aligned = changes.best_aligned(pattern, costs, asked.allowed, asked.top)
+    def _wholes(self, asked: _Asked, rows: np.ndarray) -> _Scored:
+        """The best of the rows that have the whole progression."""
+        areas, rows = self._areas() if asked.by_degree or not asked.keys.all() else None, np.sort(rows)
+        found = find_whole(asked.pattern, self._songs, rows, areas, asked.by_degree, asked.shifts, asked.keys)
+        scores = _whole_scores(found)
+        places = best_first(scores, self._songs.id_ranks[rows], asked.top)
+        return {int(rows[place]): (float(scores[place]), found[place]) for place in places}
+
+    def _parts(self, asked: _Asked, shifts: list[int], rows: np.ndarray, aligned: np.ndarray) -> _Scored:
+        """The best of the rows by their alignments' scores, and then by their time on the typed chords."""
+        pattern, songs = asked.pattern, self._songs
         if asked.by_degree:
             main = main_areas(self._areas(), songs, rows)
-            shares = (
-                time_on_chords(pattern, songs, rows, main["key"].astype(np.int64) % 12)
-                * main["tonic_chance"] ** _KEY_POWER
-            )
+            shares = time_on_chords(pattern, songs, rows, main["key"].astype(np.int64) % 12)
+            shares *= main["tonic_chance"] ** _KEY_POWER
         else:
+            changes, positions = self._changes.get(pattern.vocabulary, False), np.arange(len(pattern.symbols))
             by_shift = transposed_scores(
-                np.arange(len(pattern.symbols)), changes.sequences, costs, changes.places[rows]
+                positions, changes.sequences, pattern.costs_in(shifts), changes.places[rows]
             )
-            shares = time_on_chords(pattern, songs, rows, shifts[by_shift.argmax(axis=0)])
+            shares = time_on_chords(pattern, songs, rows, np.array(shifts)[by_shift.argmax(axis=0)])
         scores = np.round((aligned - 1 + _SHARE_WEIGHT * shares) * _MOST_FOR_A_PART / pattern.best_score, 3)
         places = best_first(scores, songs.id_ranks[rows], asked.top)
-        return list(zip(rows[places].tolist(), scores[places].tolist(), strict=True))
+        return {int(rows[place]): (float(scores[place]), None) for place in places}
 
     def _match(self, asked: _Asked, typed: Track, row: int, score: float, whole: np.void | None) -> Match:
         songs, pattern = self._songs, asked.pattern
@@ -137,6 +150,15 @@ def typed_track(progression: Progression) -> Track:
     return Track(
         typed_song(progression), 0, positions.astype(np.uint16), np.column_stack((positions, positions))
     )
+
+
+def _last_score(best: _Scored, top: int) -> float:
+    """That of the last of the `top` hits, or 0 if there are not so many."""
+    return sorted(score for score, _ in best.values())[-top] if len(best) >= top else 0
+
+
+def _better(first: _Scored, second: _Scored) -> _Scored:
+    return first | {row: found for row, found in second.items() if found[0] > first.get(row, (0,))[0]}
 
 
 def _whole_scores(found: np.ndarray) -> np.ndarray:

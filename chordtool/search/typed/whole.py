@@ -108,22 +108,23 @@ def _scan(
     room = (offsets[rows + 1] - offsets[rows]).max() + 1
     # For each of a song's changes: its symbol, first chord and length, and the time of it that is counted.
     symbols, firsts, times = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
-    counted = np.empty(room)
+    counted, shift_of = np.empty(room), (np.arange(matches.shape[2]) - wanted.anchor_root) % 12
     for place, row in enumerate(rows):
-        count, last, total, best = 0, -1, 0.0, found[place]
+        count, last, total, best = 0, -1, 0, found[place]
         for chord in range(offsets[row], offsets[row + 1]):
+            # Written before it is known to be new, which spares an unpredictable branch.
             symbol = symbol_of_label[codes[chord]]
-            if symbol >= 0:
-                if symbol != last:
-                    symbols[count], firsts[count], times[count], last = symbol, chord, 0, symbol
-                    count += 1
-                time = max(ends[chord] - starts[chord], 1)
-                times[count - 1] += time
-                total += time
+            symbols[count], firsts[count], times[count] = symbol, chord, total
+            count += (symbol >= 0) & (symbol != last)
+            last = symbol if symbol >= 0 else last
+            total += max(np.int64(ends[chord]) - starts[chord], 1) * (symbol >= 0)
+        times[count] = total
+        for at in range(count):
+            times[at] = times[at + 1] - times[at]
         firsts[count], best_value, best_in_any_key = offsets[row + 1], 0.0, NONE
         area = area_offsets[row] if wanted.needs_keys else 0
         for start in range(count - typed + 1):
-            shift, at = (symbols[start + wanted.anchor] + 12 - wanted.anchor_root) % 12, 0
+            shift, at = shift_of[symbols[start + wanted.anchor]], 0
             while at < typed and matches[shift, at, symbols[start + at]]:
                 at += 1
             if at < typed or not wanted.shifts[shift]:
