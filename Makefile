@@ -44,7 +44,7 @@ bench: setup
 	$(call benchmarks,alignment all_pairs extraction midi_speed rescan daemon search_speed scale growth)
 
 accuracy: setup
-	$(call benchmarks,retrieval excerpts mixes keys prefilter midi_accuracy chord_accuracy extraction_fidelity)
+	$(call benchmarks,retrieval excerpts mixes keys charts prefilter midi_accuracy chord_accuracy extraction_fidelity)
 
 stress: setup
 	$(call benchmarks,kills daemon_load daemon_memory extraction_memory fuzz)

@@ -18,7 +18,7 @@ from chordtool.indexing.losses import HeldLoss, Losses
 from chordtool.indexing.moves import has_left, moved
 from chordtool.indexing.plan import Change, Request, Step
 from chordtool.inputs.extraction import Extraction, Outcome, extract_all, is_quick
-from chordtool.inputs.walk import File, Folder
+from chordtool.inputs.walk import File, Folder, without_songs
 from chordtool.paths import innermost
 from chordtool.progress import Progress
 from chordtool.song import Song
@@ -75,8 +75,18 @@ class Rescan:
         thread, so that one slow file keeps no others out of a checkpoint.
         """
         yield self._settings_step()
-        yield self._known_content_step()
-        yield from self._reading_steps(engine, save_early)
+        # A folder that is new to the store, and that gives it nothing, is remarked on.
+        empty = {
+            root
+            for root in self.listing.roots
+            if root not in self._catalogue.settings.folders and not self._catalogue.below(root)
+        }
+        for step in chain([self._known_content_step()], self._reading_steps(engine, save_early)):
+            empty = {
+                root for root in empty if not any(innermost({root}, change.id) for change in step.changes)
+            }
+            yield step
+        yield Step(complaints=[*filter(None, map(without_songs, sorted(empty)))])
         yield self._removal_step()
 
     def _settings_step(self) -> Step:

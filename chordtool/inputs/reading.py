@@ -10,7 +10,7 @@ from chordtool.extract.audio.plugin import resolve_engine
 from chordtool.extract.options import ExtractOptions
 from chordtool.inputs.entries import Entry, NameOrSongs, Stored, Stream, entries_of
 from chordtool.inputs.extraction import Extraction, extract_all
-from chordtool.inputs.walk import File, Folder, walk
+from chordtool.inputs.walk import File, Folder, walk, without_songs
 from chordtool.progress import Progress
 from chordtool.song import Song
 
@@ -35,11 +35,16 @@ def read_songs(
     if scheduler and options.engine == "auto":  # Or each machine would choose for itself.
         options = replace(options, engine=resolve_engine("auto"))
 
+    folders: list[str] = []
+    with_songs: set[str | None] = set()
+
     def tasks(entries: Iterable[Entry]) -> Iterator[Extraction | InputError]:
         for entry in entries:
             listed: Iterable[Entry] = walk(entry.path) if isinstance(entry, Folder) else [entry]
             found = [each for each in listed if not isinstance(each, File) or wanted(each)]
             progress.found(len(found))
+            if isinstance(entry, Folder):
+                folders.append(entry.path)
             for file in found:
                 assert isinstance(file, File | InputError)
                 yield Extraction(file, options, bool(on_plot)) if isinstance(file, File) else file
@@ -57,7 +62,10 @@ def read_songs(
                 if isinstance(outcome.result, list) and outcome.source:
                     if on_plot and outcome.plot:
                         on_plot(outcome.result[0], outcome.plot)
+                    with_songs.add(outcome.source.folder)
                     yield from outcome.result
+    for complaint in filter(None, (without_songs(folder) for folder in folders if folder not in with_songs)):
+        on_skip(complaint)
 
 
 def holds_songs(entry: object) -> bool:

@@ -3,11 +3,13 @@
 import os
 import re
 import stat
+from collections import Counter
 from collections.abc import Iterator
+from itertools import filterfalse
 from operator import attrgetter
 from typing import NamedTuple
 
-from chordtool.errors import ReadError
+from chordtool.errors import InputError, ReadError
 from chordtool.extract.albums import forget_cue_sheets
 from chordtool.extract.files import kind_of, read_error
 from chordtool.paths import as_prefix, id_of, os_path, resolved
@@ -19,6 +21,7 @@ _SYSTEM_NAMES = frozenset(
 )
 # Titles that begin with an ellipsis, and folders such as ".38 Special".
 _ELLIPSIS, _DECIMAL = re.compile(r"\. ?\. ?\."), re.compile(r"\.\d+:? ")
+_MOST_KINDS_NAMED = 8
 
 
 class File(NamedTuple):
@@ -90,3 +93,20 @@ def walk(root: str) -> Iterator[File | ReadError]:
                 break
         else:
             stack.pop()
+
+
+def without_songs(folder: str) -> InputError | None:
+    """What to say of a folder that gave no songs, unless it has no files."""
+    suffixes = Counter[str]()
+    for _, folders, names in os.walk(os_path(folder)):
+        folders[:] = filterfalse(is_hidden, folders)
+        suffixes.update(
+            os.path.splitext(id_of(name))[1].lower() or "with no suffix"
+            for name in filterfalse(is_hidden, names)
+        )
+    held = [
+        f"{count:,} {suffix[:14]}"
+        for suffix, count in sorted(suffixes.items(), key=lambda pair: (-pair[1], pair))
+    ]
+    listed = ", ".join(held[:_MOST_KINDS_NAMED]) + ", and others" * (len(held) > _MOST_KINDS_NAMED)
+    return InputError(folder, f"none of its files gave a song: it holds {listed}") if held else None

@@ -97,3 +97,12 @@ def test_a_title_may_begin_with_dots(tmp_path):
     titles = [". . . And Justice/a.lab", "...Again.lab", "...And So On/a.lab", ".38 Special/a.lab"]
     write(tmp_path, *titles, "._...Again.lab", "..data/a.lab", ".01 Intro.lab", ".Trash-1000/a.lab")
     assert read(tmp_path, ".") == (titles, [])
+
+
+@pytest.mark.parametrize("command", ["extract", "index"])
+def test_a_folder_without_songs_says_what_it_held(chordtool, tmp_path, command):
+    (folder := tmp_path / "charts").mkdir()
+    for name in ("a.pdf", "b.PDF", "words.txt", ".hidden"):
+        (folder / name).write_text("some words")
+    done = chordtool(command, *[tmp_path / "s.h5"] * (command == "index"), folder, status=3)
+    assert f"{folder}: none of its files gave a song: it holds 2 .pdf, 1 .txt" in done.stderr

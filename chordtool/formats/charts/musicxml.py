@@ -28,7 +28,7 @@ _STACKED_QUARTERS, _LONGEST_BAR = 1e-4, 8
 
 def read_musicxml(path: str) -> Chart:
     """The chords are those of the first part that has any. Repeats and jumps may be in any part."""
-    score = _parse(path)
+    score = parse_score(path)
     parts = _parts(score)
     chorded = next((part for part in parts if any(bar.find("harmony") is not None for bar in part)), None)
     if chorded is None:
@@ -47,7 +47,7 @@ def read_musicxml(path: str) -> Chart:
     return chart
 
 
-def _parse(path: str) -> Element:
+def parse_score(path: str) -> Element:
     if path.lower().endswith(".xml"):
         with open(path, "rb") as file:
             if not re.search(rb"score-(?:part|time)wise", file.read(_SNIFFED_BYTES).replace(b"\0", b"")):
