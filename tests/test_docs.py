@@ -46,7 +46,10 @@ def test_the_cookbook_runs(home):
     script = "\n".join(blocks("docs/cookbook.md", "sh"))
     done = subprocess.run(["bash", "-euo", "pipefail", "-c", script], capture_output=True, text=True, **home)
     assert (done.returncode, done.stderr) == (0, "")
-    assert (home["cwd"] / "playlist.m3u").read_text().splitlines() == [f"{home['cwd']}/Music/four-chords.mp3"]
+    assert (home["cwd"] / "playlist.m3u").read_text().splitlines()[3:] == [
+        f"{home['cwd']}/Music/four-chords.mp3"
+    ]
+    assert 'TITLE "Canon"' in (home["cwd"] / "tracks.txt").read_text()
 
 
 def test_the_command_reference_is_the_help():

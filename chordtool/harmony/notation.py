@@ -20,11 +20,13 @@ def in_english(words: Sequence[str], is_typed: bool) -> list[str]:
     if any(word in solfege for word in unread) and 2 * len(solfege) > len(distinct):
         names |= solfege
     elif not is_typed and any(
-        re.search("^[Hh]|/H", word) and try_harte(from_german(word)) for word in unread
+        re.search("^[Hh]|/H|^[A-Ga-g][ie]s|^[AE]s$", word) and try_harte(from_german(word)) for word in unread
     ):
         names |= {word: name for word in distinct if try_harte(name := from_german(word))}
     else:
         names |= _lower_case_minors(distinct, is_typed)
+    if any("7M" in word for word in distinct):  # In Brazil, where this is written, 7+ means the same.
+        names = {word: re.sub(r"7\+(?![59])", "7M", name) for word, name in names.items()}
     return [*_with_basses(map(names.__getitem__, words))]
 
 

@@ -77,7 +77,16 @@ def test_a_suggestion_is_the_same_chord_or_none(typed, advice):
         ("[Coro]\n[C(stop)]so [Stop] [G7*] [(rest)] [All] [Bass] [F_1] [Am-alt] [D(xx0232)]", "C G7 F Am D"),
         ("[B]\nC     F\nA day is long\n[A]\nG  Am  x2\nAm I awake", "C F G Am G Am"),
         ("Intro: C F\ne|--0--1--3--|\nB|--1--1--0--|\n\nG\tAm (slowly)\nGo on now\nGo", "C F G Am"),
-        ("Flow: V C V\n\nVerse:\n[C]so\nChorus:\n[F]so [G]so", "C F G C"),
+        ("Flow: V C V\n\nVerse:\n[C]so\nChorus:\n[F]so [G]so\nCoda:\n[D]", "C F G C"),
+        (
+            "C x32010\nTuning D A D G A D\nD  D U  U D\n\nBm7(5-)  E7(9-)\nso so\nAm  let ring",
+            "Bm7b5 E7b9 Am",
+        ),
+        ("Refrão: G7M  C7+\nAm  F  [Riff 1]\nso\nD  (Bass walks down)", "Gmaj7 Cmaj7 Am F D"),
+        ("[C-G]so [Am - stop]so [F single strum] [A bit slower] [D x2] [D-D-U]", "C G Am F D D"),
+        ("Intro: C G\n{c: Solo: [Dm]}\nTime: [Am]goes [F]by [E]so", "C G Dm Am F E"),
+        ("{sog}\nC . | G . | F .\n{eog}", "C G F"),
+        ("{soc}[C]so {sot}\ne|--0--|\n{eot} [G]so{eoc}\n{chorus}", "C G C G"),
     ],
 )
 def test_sheets(read, text, chords):
@@ -106,9 +115,12 @@ def test_tags_and_several_songs(read):
     [
         ("README.txt", "Try\nC G Am F\nor\nD A Bm G"),
         ("words.txt", "A day is long\nAm I awake\nA\nBee sings\nLa La La\nGo\nAh"),
+        ("index.txt", "A\nAfrica\nB\nBad\nC\nCreep\nD\nDreams\nE\nEmily"),
+        ("links.txt", "irealbook://" * 50_000),
         ("page.html", "<p>C G Am F</p>"),
         ("album.xml", "<album><title>A</title></album>"),
     ],
+    ids=lambda value: value[:12],
 )
 def test_other_files_are_no_songs(read, name, text):
     with pytest.raises(NotMusicError):

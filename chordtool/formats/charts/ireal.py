@@ -9,7 +9,12 @@ from chordtool.formats.charts.jumps import mark_jumps
 from chordtool.formats.charts.songs import Chart
 from chordtool.harmony.chart import HELD, Bar
 
-_LINK = re.compile(r"""href\s*=\s*(["'])(irealb(?:ook)?://.*?)\1|(irealb(?:ook)?://.*)""", re.IGNORECASE)
+# A link ends with its attribute. Outside one, it ends at a space if it is encoded, and else with its line.
+_LINK = re.compile(
+    r"""href\s*=\s*(["'])(irealb(?:ook)?://.*?)\1"""
+    r"|(irealb(?:ook)?://(?:(?=[^\s>]{0,300}%\w\w)[^\s>]*|(?:(?!irealb).)*))",
+    re.IGNORECASE,
+)
 _SCRAMBLED = "1r34LbKcu7"  # begins the music of an irealb link
 _BLOCK = 50
 # In each block but the last, these characters have changed places with those as far from its other end.
@@ -27,7 +32,7 @@ _TURNS = re.compile(r"\b(\d{1,2}) ?x\b|\bx ?(\d{1,2})\b", re.IGNORECASE)
 
 
 def holds_links(text: str) -> bool:
-    return bool(re.search(r"irealb(?:ook)?://\S*(?:=|%3D)", text, re.IGNORECASE))
+    return bool(re.search(r"irealb(?:ook)?://.{0,300}?(?:=|%3D)", text, re.IGNORECASE))
 
 
 def read_ireal(text: str) -> Iterator[Chart]:

@@ -162,7 +162,10 @@ def _mark(bar: Bar, measure: Element) -> None:
         else:
             bar.turns = max(int(repeat.get("times", 2)), 1)
     for ending in measure.iterfind("barline/ending[@type='start']"):
-        bar.endings = frozenset(map(int, re.findall(r"\d{1,3}", ending.get("number", ""))))
+        ranges = re.findall(r"(\d{1,2})(?: ?- ?(\d{1,2}))?", ending.get("number", ""))
+        bar.endings = frozenset(
+            turn for first, last in ranges for turn in range(int(first), int(last or first) + 1)
+        )
     for words in measure.iter("words"):
         mark_jumps(bar, words.text or "")
     sounds = {name for sound in measure.iter("sound") for name, value in sound.items() if value != "no"}

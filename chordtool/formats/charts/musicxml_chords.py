@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from chordtool.harmony.harte import degree_number, pitch_class, write_harte
+from chordtool.harmony.harte import degree_number, pitch_class, semitones, write_harte
 from chordtool.harmony.labels import try_harte
 from chordtool.harmony.spellings import suffix_degrees
 
@@ -54,10 +54,15 @@ def harmony_label(harmony: Element) -> str:
     if not root or degrees is None:
         return "X"
     changes = harmony.findall("degree") if kind in _KINDS or not text else []
+    is_listed = kind == "other" and any(change.findtext("degree-value") == "1" for change in changes)
+    of_kind = frozenset(() if is_listed else degrees)
+    degrees = set(of_kind)
     for change in changes:
-        _change(degrees, change)
-    bass = _note(harmony, "bass")
-    return try_harte(write_harte(root, degrees, (pitch_class(bass or root) - pitch_class(root)) % 12)) or "X"
+        _change(degrees, of_kind, change)
+    bass = (pitch_class(_note(harmony, "bass") or root) - pitch_class(root)) % 12
+    if not bass and 0 < (inversion := int(harmony.findtext("inversion") or 0)) < len(degrees):
+        bass = semitones(sorted(degrees, key=degree_number)[inversion])
+    return try_harte(write_harte(root, degrees, bass)) or "X"
 
 
 def _note(harmony: Element, name: str) -> str | None:
@@ -65,19 +70,17 @@ def _note(harmony: Element, name: str) -> str | None:
     return step + _accidental(harmony, f"{name}/{name}-alter") if step in tuple("ABCDEFG") else None
 
 
-def _accidental(element: Element, name: str, of: int = 0) -> str:
-    sharps = max(min(of + round(float(element.findtext(name) or 0)), 2), -2)
+def _accidental(element: Element, name: str) -> str:
+    sharps = max(min(round(float(element.findtext(name) or 0)), 2), -2)
     return "#" * sharps + "b" * -sharps
 
 
-def _change(degrees: set[str], change: Element) -> None:
-    """An added degree is counted in a dominant chord, and an altered one from the chord's own."""
+def _change(degrees: set[str], of_kind: frozenset[str], change: Element) -> None:
+    """An accidental is taken as it would be printed. An added seventh without one is a dominant chord's."""
     number, kind = int(change.findtext("degree-value") or 0), change.findtext("degree-type", "").strip()
-    own = [degree for degree in degrees if degree_number(degree) == number]
-    base = own[0] if own and kind == "alter" else "b7" if number == 7 else ""
-    changed = _accidental(change, "degree-alter", base.count("#") - base.count("b")) + str(number)
+    changed = _accidental(change, "degree-alter") + str(number)
     # Programs also write an altered fifth as an added one.
     if kind != "add" or number == 5:
-        degrees.difference_update(own)
+        degrees.difference_update(degree for degree in of_kind if degree_number(degree) == number)
     if kind != "subtract" and 1 <= number <= 13:
-        degrees.add(changed)
+        degrees.add({"7": "b7", "#7": "7"}.get(changed, changed))

@@ -15,6 +15,7 @@ _LONG_NAMES = {"t": "title", "st": "subtitle", "ns": "new_song"} | {
     for letter, section in _SECTIONS.items()
 }
 _WITHOUT_CHORDS = ("tab", "abc", "ly", "svg", "textblock")
+_INNER_STARTS = ("start_of_tab", "start_of_grid")
 _TAGS = ("title", "artist", "key", "tempo")
 _FOR_AN_ARTIST = ("author", "composer", "subtitle")  # where it is not given, in this order
 
@@ -36,6 +37,7 @@ class Sheet:
         self._labelled: dict[str, tuple[int, int]] = {}  # the bars of each label's latest section
         self._label: str | None = None
         self._label_start = 0
+        self._outer: str | None = None  # the section around a tab or a grid
         self._remembered: dict[str, list[str]] = {}  # the chords of each kind of section's first
         self._remembering: list[str] = []
         self._recalled: deque[str] = deque()
@@ -61,7 +63,9 @@ class Sheet:
 
     def add_grid_row(self, row: str, line: int) -> None:
         """What is outside the outer bar lines is a note in the margin, and `|s` starts a row of strums."""
-        row = row[row.find("|") : row.rfind("|") + 1]
+        left, *bars, right = row.split("|") if "|" in row else (row, "")
+        # Unless it has beats, when it is a bar that lacks its outer line.
+        row = "|".join([left * (" ." in left), *bars, right * (" ." in right and not right.startswith("."))])
         if not re.match(r"\|+:?[sS]\b", row):
             self.add(tokens(row), line)
 
@@ -83,7 +87,12 @@ class Sheet:
     def obey(self, name: str, selector: str | None, value: str) -> None:
         name = _LONG_NAMES.get(name, name)
         is_selected = self._selects(selector)
-        if name.startswith(("start_of_", "end_of_")):
+        if name in _INNER_STARTS and self._section and self._outer is None:
+            self._outer, self._section = self._section, name.removeprefix("start_of_")
+        elif name.startswith("end_of_") and self._outer is not None:
+            self._section, self._outer = self._outer, None
+        elif name.startswith(("start_of_", "end_of_")):
+            self._outer = None
             self._start_section(name.partition("start_of_")[2], is_selected)
         elif not (is_selected and self._is_selected):
             return
@@ -146,8 +155,8 @@ class Sheet:
 
 def _flow(flow: str, labels: list[str]) -> list[str]:
     """OnSong's order of sections by label or initials, such as `V1 C V2 C`. Empty unless all are known."""
-    known = {"".join(re.findall(r"\b[^\W\d]|\d+", label)): label for label in labels} | {
-        label: label for label in labels
-    }
+    known = {label: label for label in labels}
+    for label in sorted(labels, key=lambda label: not label.startswith(("chorus", "verse", "bridge"))):
+        known.setdefault("".join(re.findall(r"\b[^\W\d]|\d+", label)), label)
     named = [name.strip() for name in flow.lower().split("," if "," in flow else None)]
     return [known[name] for name in named] if known.keys() >= set(named) else []

@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 from chordtool.errors import InputError, UsageError
 from chordtool.formats.charts.sheet import Sheet
 from chordtool.formats.charts.songs import Chart
-from chordtool.formats.charts.words import bracket_tokens, chord_line_tokens
+from chordtool.formats.charts.words import bracket_tokens, chord_line_tokens, is_marked_as_chords
 from chordtool.formats.text import Line, numbered_lines
 from chordtool.harmony.chart_text import Token, word_count
 from chordtool.harmony.labels import try_harte
@@ -16,6 +16,7 @@ _BRACKET = re.compile(r"\[([^][\n]*)\]|(\[[A-G][^][\s]{0,8})")  # The second is 
 _DIRECTIVE = re.compile(
     r"\{\s*+(?:meta[:\s]++)?([a-z_]++)(?:-([\w!]++))?[:\s]*+((?:[^{}]|\{[^{}]*\})*+)\}", re.I
 )
+_COMMENT = re.compile(r"c[ib]?|comment\w*", re.IGNORECASE)
 _SITE_TAGS = re.compile(r"\[/?(?:ch|tab)\]")
 _METADATA = re.compile(
     r"(title|artist|author|(?:original )?key|tempo|time|capo|flow|tuning|ccli|copyright)\s*:(.*)", re.I
@@ -37,7 +38,7 @@ def looks_like_sheet(text: str) -> bool:
     lines = _sample(text)
     counts = [count for _, line in lines if (count := _chords_in_line(line))]
     is_enough = len(counts) >= max(min(2, len(lines)), _LEAST_CHORD_LINE_SHARE * len(lines))
-    return is_enough and sum(counts) >= _LEAST_CHORDS and (max(counts) > 1 or len(counts) > _LEAST_CHORDS)
+    return is_enough and sum(counts) >= _LEAST_CHORDS and max(counts) > 1
 
 
 def read_sheets(path: str, text: str) -> list[Chart]:
@@ -64,6 +65,12 @@ def _read_line(sheet: Sheet, line: str, number: int, above_lyrics: bool) -> None
     for directive in _DIRECTIVE.finditer(line):
         _read_text(sheet, line[position : directive.start()].strip(), number, above_lyrics)
         sheet.obey(directive[1].lower(), directive[2], directive[3].strip())
+        if (
+            _COMMENT.fullmatch(directive[1])
+            and is_marked_as_chords(comment := directive[3])
+            and sheet.holds_chords
+        ):
+            sheet.add(_bracketed(comment), number)  # As in {c: Intro: [Am] [F]}.
         position = directive.end()
     _read_text(sheet, line[position:].strip(), number, above_lyrics)
 
@@ -73,14 +80,15 @@ def _read_text(sheet: Sheet, text: str, number: int, above_lyrics: bool) -> None
         return
     if sheet.in_grid:
         sheet.add_grid_row(text, number)
-    elif metadata := _METADATA.fullmatch(text):
+    elif (metadata := _METADATA.fullmatch(text)) and not re.search(r"\]\w", text):
         sheet.note(metadata[1].lower(), metadata[2].strip())
     elif _REPEAT_CHORUS.fullmatch(text):
         sheet.obey("chorus", None, "")
     elif (heading := _HEADING.fullmatch(text)) and _is_heading(text, above_lyrics):
         sheet.start_labelled_section(heading[1] or heading[2])
     else:
-        plain = chord_line_tokens(text) if above_lyrics and len(text) <= _LONGEST_CHORD_LINE else []
+        may_be_chords = (above_lyrics or is_marked_as_chords(text)) and len(text) <= _LONGEST_CHORD_LINE
+        plain = chord_line_tokens(text) if may_be_chords else []
         sheet.add(plain or _bracketed(text), number)
 
 
