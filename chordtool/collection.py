@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from chordtool.errors import ChordtoolError
 from chordtool.limits import MAX_LABELS, MAX_SECONDS
 from chordtool.ragged import Ragged, offsets_of
-from chordtool.song import Song, trace_field
+from chordtool.song import Song, trace_field, without_number
 
 _RAGGED = ("ids", "fields", "starts", "ends", "traces", "bars")  # and `codes`, which depends on the labels
 _TOO_MANY_LABELS = f"more than {MAX_LABELS:,} different chord labels"
@@ -139,6 +139,13 @@ class Collection:
 
         order = self.id_order
         return order[bisect_left(order, prefix, key=beginning) : bisect_right(order, prefix, key=beginning)]
+
+    def rows_of_file(self, song_id: str) -> list[int]:
+        """The row with this id, or those of the songs numbered after it, as an album's tracks are."""
+        rows = [self.find(song_id), *self.rows_starting(f"{song_id}#").tolist()]
+        return [
+            row for row in rows if row is not None and song_id in (self.id(row), without_number(self.id(row)))
+        ]
 
     @cached_property
     def id_ranks(self) -> np.ndarray:

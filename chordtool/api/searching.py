@@ -54,7 +54,8 @@ def query(
     Goes through the store's daemon if there is one. For many queries, pass a `Library` as the store.
     """
     asked = checked_query(progression, like, top, scoring, max_expect, exhaustive, show, **options)
-    return answer(as_library(store), asked, on_skip)
+    library = as_library(store)
+    return library.search(with_song_found(library, asked, on_skip))
 
 
 def checked_query(
@@ -78,12 +79,12 @@ def checked_query(
     return Query(progression, song, name, top, chosen, max_expect, exhaustive, show, **options)
 
 
-def answer(library: Library, asked: Query, on_skip: OnSkip) -> list[Hit]:
-    """As `Library.search`, but `like` may also be a file or a title."""
+def with_song_found(library: Library, asked: Query, on_skip: OnSkip) -> Query:
+    """A `like` that is a file or a title becomes a stored song's id, or else the file's song."""
     if asked.like is not None:
         song = given_song(library, asked.like, on_skip)
         asked = replace(asked, like=song) if isinstance(song, str) else replace(asked, like=None, song=song)
-    return library.search(asked)
+    return asked
 
 
 def shortcomings(library: Library, asked: Query, hits: Sequence[Hit]) -> list[str]:
@@ -147,7 +148,7 @@ def answer_lines(
 
 
 def dupes(
-    store: Path,
+    store: Store,
     *,
     max_expect: float | None = None,
     scoring: ScoringLike | None = None,
@@ -162,7 +163,7 @@ def dupes(
     from chordtool.search.dupes.groups import DEFAULT_MAX_EXPECT, find_groups
     from chordtool.search.loaded import LoadedStore
 
-    searcher = LoadedStore(os.fspath(store)).searcher
+    searcher = LoadedStore(store.path if isinstance(store, Library) else os.fspath(store)).searcher
     return find_groups(
         searcher, DEFAULT_MAX_EXPECT if max_expect is None else max_expect, chosen, Progress(progress)
     )

@@ -31,7 +31,7 @@ _DRAWN = ("alignment", "times")
 
 
 def run(arguments: Arguments) -> int:
-    table, reporter = Table(arguments, [name for name in Passage._fields if name not in _DRAWN]), Reporter()
+    table, reporter = Table(arguments, Passage._fields[: Passage._fields.index("key")], ["key"]), Reporter()
     options = keywords(arguments, "show", "plot", "engine") | numbers(arguments, "max_expect")
     library = library_argument(arguments) if arguments["STORE"] else None
     passages = compare(arguments["A"], arguments["B"], library, **options, on_skip=reporter.skip)
@@ -46,6 +46,6 @@ def run(arguments: Arguments) -> int:
     else:
         for row, passage in zip(rows, passages, strict=True):
             table.write([row])
-            lines = drawing(passage.alignment or (), None, ("A", "B"), passage.times or ())
+            lines = drawing(passage.alignment or (), passage.key, ("A", "B"), passage.times or ())
             print(*[""] * sys.stdout.isatty(), *lines, sep="\n")
     return reporter.status

@@ -11,7 +11,7 @@ With a scoring option every pair is aligned, which is slow in a large store.
 
 Options:
   --max-expect=X       Link two songs where chance would give a song fewer than X such hits.
-                       Without it, 0.005.
+                       Without it, 0.007.
 {table}\
   -h, --help           Show this text.
 """

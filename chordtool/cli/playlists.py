@@ -34,7 +34,7 @@ def write_cue_sheet(path: str, appearances: Sequence[Appearance]) -> None:
         title = each.title or os.path.basename(each.id)
         tracks.append(CueTrack(path, each.start if tracks or has_gap else 0, title, each.artist or ""))
         end = each.end
-    print(format_cue(os.path.basename(path), tracks), end="")
+    print(format_cue(os.path.basename(path), tracks or [CueTrack(path, 0, "", "")]), end="")
 
 
 def _location(song_id: str) -> str:

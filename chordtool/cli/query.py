@@ -6,6 +6,7 @@ Usage:
 
 A PROGRESSION is chord names, which are found in any key, or Roman numerals, which are degrees of each
 song's own key. A ? is any one chord. Repeated chords and bar lines ask for those proportions.
+With a scoring option, the chords are simply aligned in any key, numerals too.
 
 Hits come best first. In a pipe their columns are rank, id, score, transpose (semitones from the query
 up to the song), start and end (in seconds), and the chords that matched. With --like, expect follows:
@@ -37,14 +38,15 @@ Examples:
   chordtool extract new/ | chordtool query music.h5 --batch --top=1
 """
 
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 
 from docopt import DocoptExit
 
 from chordtool.api.checks import choice
-from chordtool.api.searching import answer, answer_lines, checked_query, shortcomings
+from chordtool.api.searching import answer_lines, checked_query, shortcomings, with_song_found
 from chordtool.cli.alignments import drawing
 from chordtool.cli.arguments import (
     FILTER_OPTIONS,
@@ -98,12 +100,22 @@ def run(arguments: Arguments) -> int:
             _write_rows(table, hits, {} if name is None else {"query": name})
         sys.stdout.flush()
 
+    answers: Iterator[tuple[str | None, Query, list[Hit]]]
     if is_batch:
         answers = answer_lines(library, sys.stdin.buffer, "standard input", query, reporter.skip)
-    hits = [] if is_batch else answer(library, query, reporter.skip)
+    else:
+        query = with_song_found(library, query, reporter.skip)
+        if (
+            table.is_for_a_person
+            and not is_playlist
+            and query.like not in (None, like)
+            and not os.path.exists(like)
+        ):
+            print(f"Songs like {printable(query.like or '')}:")
+        answers = iter([(None, query, library.search(query))])
     if is_playlist:
         print(M3U_HEADER)
-    for name, asked, found in answers if is_batch else [(None, query, hits)]:
+    for name, asked, found in answers:
         write(asked, found, name)
     return reporter.status
 

@@ -16,12 +16,13 @@ Options:
 """
 
 from chordtool.api.checks import choice
-from chordtool.api.songs import Appearance, scan
+from chordtool.api.songs import Appearance, given_song, scan
 from chordtool.cli.arguments import LIBRARY_OPTIONS, Arguments, keywords, library_argument, numbers
 from chordtool.cli.playlists import write_cue_sheet
 from chordtool.cli.reporter import Reporter
 from chordtool.cli.tables import TABLE_OPTIONS, Table
 from chordtool.errors import UsageError
+from chordtool.song import without_number
 
 __doc__ = __doc__.format(table=TABLE_OPTIONS, library=LIBRARY_OPTIONS)
 
@@ -37,9 +38,11 @@ def run(arguments: Arguments) -> int:
     if is_cue and (table.as_json or table.is_picked):
         raise UsageError("a cue sheet takes neither --json nor --columns")
     options = keywords(arguments, "plot") | numbers(arguments, "max_expect")
-    found = scan(library_argument(arguments), arguments["SONG"], **options, on_skip=reporter.skip)
+    library = library_argument(arguments)
+    song = given_song(library, arguments["SONG"], reporter.skip)
+    found = scan(library, song, **options, on_skip=reporter.skip)
     if is_cue:
-        write_cue_sheet(arguments["SONG"], found)
+        write_cue_sheet(without_number(song if isinstance(song, str) else song.id), found)
     elif not found and table.is_for_a_person:
         print("No stored song is heard in it.")
     else:

@@ -6,6 +6,7 @@ Usage:
 Progressions are major, minor and diminished triads, as numerals in each song's key. Each song counts
 once, and the rotations of a loop count as one progression. The columns are numerals (the given ones
 first), songs, share (of all songs, or of those in which the given progression goes on) and example.
+Chord names are read in the key of --key, or else in C major if they fit it.
 
 Options:
   --length=N           Count progressions of N chords. It is 4, or one more than were given, by default.

@@ -13,7 +13,7 @@ _NO_TITLE_WORDS = (
 _NO_TITLE = re.compile(
     rf"(?:(?:new|a|e|el|acoustic|electric|grand|main)\W+)*(?:{_NO_TITLE_WORDS})"
     r"(?:\W+(?:song|track|map|out|file))?[\W\d]*|by .*|.?"
-    r"|.*(?:\.(?:mid|kar|wrk)\b|\ufffd|www\.|@|©|copyright|\bdemo\b|\bmidi\b|sequenced|sincro).*",
+    r"|.*(?:\.(?:mid|kar|wrk)\b|\ufffd|www\.|@|©|copyright|\bdemo\b|\bmidi\b|seq(?:uenced|\.? by)|sincro).*",
     re.IGNORECASE,
 )
 _CODE = re.compile(r"(?=\S*[\d_])\S+|[^a-z\s]{8}")  # such as 0179TRAN, or a name cut to DOS's eight letters

@@ -68,6 +68,8 @@ def _read_song(path: str, number: str, options: ExtractOptions, on_warning: OnSk
     from chordtool.extract.albums import whole_album
     from chordtool.inputs.reading import read_songs
 
+    if path.endswith((".h5", ".hdf5")):
+        raise UsageError(f"{path}: is a store, where a song is needed")
     complaints: list[InputError] = []
     with closing(read_songs([path], options, on_skip=complaints.append, jobs=1)) as found:
         songs = list(islice(found, 2))

@@ -25,7 +25,7 @@ from chordtool.search.typed.ranking import ProgressionSearch, typed_song
 from chordtool.search.versions.made_up import made_up_song
 from chordtool.search.versions.ranking import VersionSearch
 from chordtool.search.versions.views import played_seconds, traced_seconds
-from chordtool.song import Song, section
+from chordtool.song import Song, clock, section
 
 _DEEPENING = 8  # times as many hits are sought, each time that the filters leave too few
 
@@ -110,7 +110,14 @@ class Searcher:
         song = query.song or self.stored(query.like or "")
         alone, own_row = Collection.of([_asked_part(song, query)]), self.songs.find(song.id)
         if not played_seconds(alone) and (query.scoring or not traced_seconds(alone)):
-            raise ChordtoolError(f"{song.id}: it has no chords to search by{' there' * query.has_section}")
+            span = (
+                f" there: it runs from {clock(song.chords[0][0])} to {clock(song.chords[-1][1])}"
+                if query.has_section and song.chords
+                else ""
+            )
+            raise ChordtoolError(f"{song.id}: it has no chords to search by{span}")
+        if own_row is None and (tracks := self.songs.rows_of_file(song.id)):
+            allowed = ~np.isin(np.arange(len(self.songs)), tracks) & (True if allowed is None else allowed)
         if query.scoring:
             return self._plain_search(query.scoring).search(alone, own_row, query.scoring, top, True, allowed)
         return self.versions.search(alone, own_row, top, query.exhaustive, allowed)

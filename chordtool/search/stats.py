@@ -24,11 +24,11 @@ _ANY = -1
 # In a code, symbols are numbered by degree and then by kind, so that the least rotation starts on the tonic.
 _DEGREE_FIRST = np.arange(12 * len(_KINDS)) % 12 * len(_KINDS) + np.arange(12 * len(_KINDS)) // 12
 _FIRST_SLOTS = 2**16
-# A code, how many songs have it, and the last of them; then the song that has it most often, and how often.
 _TALLY = np.dtype(
     [
-        (name, "i8" if name == "code" else "i4")
-        for name in ("code", "songs", "row", "times", "example", "most")
+        *(("code", "i8"), ("songs", "i4")),
+        *(("row", "i4"), ("times", "i4"), ("rotation", "i8")),  # the last song, and the least that it plays
+        *(("example", "i4"), ("most", "i4"), ("shown", "i8")),  # the same for the song that has it most
     ]
 )
 
@@ -53,18 +53,21 @@ class Statistics:
 
         pieces = map_ranges(tally, max(len(rows), 1), -(-max(len(rows), 1) // thread_count()))
         tallies, total = np.concatenate([found for found, _ in pieces]), sum(songs for _, songs in pieces)
-        codes, which = np.unique(tallies["code"], return_inverse=True)
+        which = np.unique(tallies["code"], return_inverse=True)[1]
         counts, statistics = np.bincount(which, tallies["songs"]).astype(int), []
         for at in np.argsort(-counts, kind="stable")[: query.top].tolist():
+            ours = tallies[which == at]
+            example = ours[ours["most"].argmax()]
             numbers = [
-                int(codes[at]) >> _BITS * place & (1 << _BITS) - 1 for place in reversed(range(length))
+                int(example["shown"]) >> _BITS * place & (1 << _BITS) - 1 for place in reversed(range(length))
             ]
             found = np.argsort(_DEGREE_FIRST)[numbers].tolist()
-            ours = tallies[which == at]
-            example = self._songs.id(ours["example"][ours["most"].argmax()])
             statistics.append(
                 Statistic(
-                    _numerals(given + found), int(counts[at]), round(int(counts[at]) / total, 4), example
+                    _numerals(given + found),
+                    int(counts[at]),
+                    round(int(counts[at]) / total, 4),
+                    self._songs.id(example["example"]),
                 )
             )
         return statistics
@@ -84,8 +87,9 @@ def _given_symbols(query: StatsQuery) -> list[int]:
 
 
 def _key_of_names(progression: Progression, query: StatsQuery) -> int:
+    """That of the filter; else C major if they fit it; else their likeliest."""
     key = key_number(query.key)
-    return int(key_areas(typed_song(progression))[0]["key"][0]) if key is None else key
+    return int(key_areas(typed_song(progression, key="C"))[0]["key"][0]) if key is None else key
 
 
 def _numerals(symbols: list[int]) -> tuple[str, ...]:
@@ -127,9 +131,11 @@ def _tally(
                 filled += entry.songs == 0
                 if entry.songs == 0 or entry.row != row:
                     entry.code, entry.songs, entry.row, entry.times = code, entry.songs + 1, row, 0
+                played = _code(values, end + 1 - length, length, False)
+                entry.rotation = min(entry.rotation, played) if entry.times else played
                 entry.times += 1
                 if entry.times > entry.most:
-                    entry.example, entry.most = row, entry.times
+                    entry.example, entry.most, entry.shown = row, entry.times, entry.rotation
         songs += is_counted
     return table[table["songs"] > 0], songs
 

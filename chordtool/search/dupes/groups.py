@@ -10,7 +10,7 @@ from chordtool.search.dupes.links import Link, Relation, exact_copies, plain_lin
 from chordtool.search.dupes.medleys import with_medleys_marked
 from chordtool.search.searcher import Searcher
 
-DEFAULT_MAX_EXPECT = 0.005
+DEFAULT_MAX_EXPECT = 0.007
 _CLOSEST_FIRST = ("copy", "version", "part")
 
 

@@ -14,6 +14,7 @@ from chordtool.limits import MAX_QUERY_CHORDS
 from chordtool.ragged import Ragged
 from chordtool.search.query import Query
 from chordtool.search.searcher import Searcher
+from chordtool.search.significance import two_figures
 from chordtool.search.versions.model import shipped_models
 from chordtool.search.versions.neighbours import neighbours
 from chordtool.search.versions.ranking import VersionSearch
@@ -73,7 +74,8 @@ def ranked_links(search: VersionSearch, rows: np.ndarray, max_expect: float) -> 
             if expect <= max_expect
         ]
         linked.update(link[:2] for link in links)
-        yield links
+        links = [link if link.relation == "part" else _both_ways(search, link) for link in links]
+        yield [link for link in links if link.expect <= max_expect]
 
 
 def plain_links(
@@ -97,6 +99,14 @@ def plain_links(
 def asked_part(songs: Collection, row: int) -> Collection:
     middle = int(songs.bounds_ms(np.array([row])).mean())
     return songs.section(row, middle - _LONGEST_ASKED_MS // 2, middle + _LONGEST_ASKED_MS // 2)
+
+
+def _both_ways(search: VersionSearch, link: Link) -> Link:
+    """With the geometric mean of the two songs' `expect` for each other. Look-alikes are often one-sided."""
+    query = asked_part(search.songs, link.second)
+    back = search.judge(comparisons(query, search.songs, np.array([link.first])))
+    expect = search.expects(np.array([back[0].log_odds if back else -np.inf]), link.second)[0]
+    return link._replace(expect=two_figures(np.sqrt([link.expect * expect]))[0])
 
 
 def _best_few(songs: Collection, comparison: Comparison, rows: np.ndarray) -> np.ndarray:

@@ -4,6 +4,8 @@ import numpy as np
 
 from chordtool.collection import Collection
 from chordtool.errors import ChordtoolError
+from chordtool.harmony.key_names import key_label
+from chordtool.search.key_areas import key_areas
 from chordtool.search.match import Match
 from chordtool.search.passages.rows import Passage
 from chordtool.search.passages.shared import passage_expect, shared_passages
@@ -47,7 +49,17 @@ def compare(
 def _passage(match: Match, expect: float, show: bool) -> Passage:
     a_start, a_end = match.query.seconds(match.alignment.query)
     b_start, b_end = match.song.seconds(match.alignment.song)
-    passage = Passage(a_start, a_end, b_start, b_end, match.transpose, match.tempo_ratio(), expect)
+    key = match.key(key_areas(match.song.songs)[0])
+    passage = Passage(
+        a_start,
+        a_end,
+        b_start,
+        b_end,
+        match.transpose,
+        match.tempo_ratio(),
+        expect,
+        None if key is None else key_label(key),
+    )
     if not show:
         return passage
     columns, times = zip(*match.columns(), strict=True)

@@ -15,6 +15,7 @@ class Passage(NamedTuple):
     transpose: int  # semitones from A up to B, 0 to 11
     tempo_ratio: float | None  # B's tempo over A's
     expect: float
+    key: str | None = None  # B's, at that place
     alignment: tuple[Column, ...] | None = None  # if it was asked for
     times: tuple[tuple[float | None, float | None], ...] | None = None  # in A and in B, of each column
 

@@ -36,7 +36,7 @@ def scan(search: VersionSearch, song: Song, max_expect: float | None = None) -> 
         raise ChordtoolError(f"{song.id}: a chord sheet has no times to scan")
     max_expect = DEFAULT_MAX_EXPECT if max_expect is None else max_expect
     query, own_row = Collection.of([song]), search.songs.find(song.id)
-    rows = np.flatnonzero(search.songs.timed & (np.arange(len(search.songs)) != own_row))
+    rows = np.setdiff1d(np.flatnonzero(search.songs.timed), search.songs.rows_of_file(song.id))
     is_taken = np.zeros(int(query.bounds_ms(np.zeros(1, int))[1, 0]) // 1000 + 2, bool)  # each second
     found = [
         appearance
@@ -159,8 +159,8 @@ def _joined(appearances: list[Appearance]) -> list[Appearance]:
             joined[-1] = min(earlier, later, key=lambda each: each.expect)._replace(
                 start=earlier.start,
                 end=max(earlier.end, later.end),
-                song_start=min(earlier.song_start, later.song_start),
-                song_end=max(earlier.song_end, later.song_end),
+                song_start=earlier.song_start,
+                song_end=later.song_end,
             )
         else:
             joined.append(later)

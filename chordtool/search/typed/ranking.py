@@ -137,11 +137,11 @@ class ProgressionSearch:
         return Match(typed, song, pattern.costs, found, score)
 
 
-def typed_song(progression: Progression) -> Collection:
+def typed_song(progression: Progression, **fields: str) -> Collection:
     """As a chord sheet, in which a wildcard is `X`."""
     labels = [chord_label(chord) if chord else "X" for chord in progression.chords]
     return Collection.of(
-        [Song("", [(at, at + 1, label) for at, label in enumerate(labels)], {"timed": False})]
+        [Song("", [(at, at + 1, label) for at, label in enumerate(labels)], {"timed": False, **fields})]
     )
 
 
