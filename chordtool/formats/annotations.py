@@ -36,7 +36,7 @@ def read_annotations(path: str, annotator: str | None = None) -> list[Song]:
 
         return _songs(path, [read_musicxml(path)])
     text = _text(path, suffix)
-    if suffix not in _TABLES and holds_links(text):
+    if suffix not in _TABLES | _SHEETS and holds_links(text):
         return _songs(path, read_ireal(text))
     if suffix in _PAGES:
         raise NotMusicError(path, "is a web page without iReal Pro links")

@@ -1,8 +1,11 @@
-"""The lines and cells of a table, whatever separates them."""
+"""The lines and cells of a table, whatever separates them. Every reader of tables stands on this."""
 
 import csv
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import islice
+from typing import TypeVar
 
 from chordtool.formats.text import Line, numbered_lines
 
@@ -10,7 +13,10 @@ BLANKS = " "  # as a separator: any run of spaces and tabs
 SEPARATORS = ("\t", ";", "|", ",", BLANKS)
 HEAD_LINES = 200  # in which the first row must come
 LONGEST_ROW = 5_000  # characters
+_ROWS_SNIFFED = 9
 _RULING = " \t\xa0,;|\"'-=_:+"
+
+Shape = TypeVar("Shape", bound=Hashable)
 
 
 def table_lines(text: str) -> Iterator[Line]:
@@ -34,6 +40,22 @@ def split_cells(line: str, separator: str) -> list[str]:
         except csv.Error:  # The quotes are part of the text, or are padded.
             cells = [re.sub(r'^\s*"([^"]*)"\s*$', r"\1", cell) for cell in cells]
     return [cell.strip() for cell in cells]
+
+
+def sniff(
+    lines: Sequence[Line], shape_of: Callable[[str, str], Shape | None]
+) -> tuple[int, str, Shape] | None:
+    """The separator and shape that most rows have, and the number of the first such line.
+
+    `shape_of(line, separator)` is anything that equal rows have in common, and None for what is no row.
+    """
+    rows: dict[tuple[str, Shape], list[int]] = defaultdict(list)
+    for separator in SEPARATORS:
+        shaped = ((number, shape) for number, line in lines if (shape := shape_of(line, separator)))
+        for number, shape in islice(shaped, _ROWS_SNIFFED):
+            rows[separator, shape].append(number)
+    best = max(rows, key=lambda found: len(rows[found]), default=None)
+    return best and (rows[best][0], *best)
 
 
 def heading_words(cell: str) -> list[str]:

@@ -1,12 +1,10 @@
 """Which column of a table of chords is which, from its header or else from its rows."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from chordtool.formats.cells import BLANKS, SEPARATORS, heading_words, split_cells
+from chordtool.formats.cells import BLANKS, SEPARATORS, heading_words, sniff, split_cells
 from chordtool.formats.rows import is_comment, label_text, row_cells, seconds
 from chordtool.formats.text import Line
 from chordtool.harmony.labels import try_harte
@@ -29,7 +27,6 @@ _NAMES_LABELS = re.compile(
 _MILLISECONDS = {"ms", "msec", "millis", "milliseconds"}
 _COUNTS = re.compile(r"(beat|bar|measure|frame|sample|tick|minute)s?")
 _WITHIN_HEADING = re.compile(r"(?<=\w) (?=[(\[]|time\b)", re.IGNORECASE)  # `start time`, `end (s)`
-_VOTERS = 9  # rows that settle a layout, so that a slip in the first does not
 _MOST_GUESSED = 8  # columns
 
 
@@ -56,15 +53,15 @@ class _Header(NamedTuple):
 def find_layout(head: Sequence[Line], is_label: IsLabel) -> Layout | None:
     """Lines above the header, or above the first row, are a title."""
     rows = [line for line in head if not is_comment(line[1])]
-    guess = _by_vote(rows, is_label)
+    guess = _without_header(rows, is_label)
     above_rows = [line for line in head if not guess or line[0] < guess.first_line]
-    headers = list(islice(filter(None, map(_read_header, reversed(above_rows))), _VOTERS))
-    for header in headers:
-        below = [line for number, line in rows if number > header.number]
-        if layout := _under_header(header, below[:_VOTERS], is_label):
-            return layout
-    if guess and headers and len(headers[0].headings) == guess.width:
-        return guess._replace(fault=_header_fault(headers[0]) or guess.fault)
+    header = next(filter(None, map(_read_header, reversed(above_rows))), None)
+    if header and (
+        layout := _under_header(header, [row for row in rows if row[0] > header.number], is_label)
+    ):
+        return layout
+    if guess and header and len(header.headings) == guess.width:
+        return guess._replace(fault=_header_fault(header) or guess.fault)
     return guess
 
 
@@ -104,65 +101,50 @@ def _header_fault(header: _Header) -> str | None:
     return None
 
 
-def _under_header(header: _Header, lines: list[str], is_label: IsLabel) -> Layout | None:
+def _under_header(header: _Header, rows: Sequence[Line], is_label: IsLabel) -> Layout | None:
     start, end = _column(header, "start", "time"), _column(header, "end", "duration")
     label = _column(header, "chord", "label", "value")
     if start is None or label is None:
         return None
+
+    def fits(line: str, separator: str) -> bool:
+        cells = dict(enumerate(row_cells(line, separator)))
+        times = [seconds(cells.get(column, "")) for column in (start, end) if column is not None]
+        return None not in times and bool(is_label(label_text(cells.get(label, ""))))
+
     start_unit, end_unit = (
         1000 if _MILLISECONDS.intersection(header.headings[column]) else 1
         for column in (start, start if end is None else end)
     )
-    for line in lines:
-        for separator in SEPARATORS:
-            cells = dict(enumerate(row_cells(line, separator)))
-            times = [seconds(cells.get(column, "")) for column in (start, end) if column is not None]
-            if None not in times and is_label(label_text(cells.get(label, ""))):
-                return Layout(
-                    *(header.number + 1, separator, len(header.headings), start, end, label),
-                    lasts=end != _column(header, "end"),
-                    per_second=(start_unit, end_unit),
-                    names_chords="chord" in header.roles,
-                )
-    return None
+    found = sniff(rows, fits)
+    return found and Layout(
+        *(header.number + 1, found[1], len(header.headings), start, end, label),
+        lasts=end != _column(header, "end"),
+        per_second=(start_unit, end_unit),
+        names_chords="chord" in header.roles,
+    )
 
 
-def _by_vote(rows: Sequence[Line], is_label: IsLabel) -> Layout | None:
-    guesses = list(islice(_guesses(rows, is_label), _VOTERS))
-    votes = Counter((guess.start, guess.end, guess.label) for guess in guesses)
-    if not guesses:
+def _without_header(rows: Sequence[Line], is_label: IsLabel) -> Layout | None:
+    def columns(line: str, separator: str) -> tuple[int, int, int] | None:
+        """Where the times start and stop, and the label: after them, perhaps behind a name, or before two."""
+        cells = row_cells(line, separator)[:_MOST_GUESSED] if re.search(r"\d", line) else []
+        kinds, name = "".join(_kind(cell, is_label) for cell in cells), "" if separator == BLANKS else "[L?]?"
+        found = re.match(f"{name}_*(?P<times>T+)_*(?P<label>L)", kinds) or re.fullmatch(
+            "_*(?P<label>L)(?P<times>TT)_*", kinds
+        )
+        return found and (*found.span("times"), found.start("label"))
+
+    if not (found := sniff(rows, columns)):
         return None
-    best = max(guesses, key=lambda guess: (votes[guess.start, guess.end, guess.label], guess.end is not None))
+    number, separator, (start, stop, label) = found
+    fault = "add a header that names start, end and chord" if stop > start + 2 else None
+    width, end = len(row_cells(dict(rows)[number], separator)), start + 1 if stop > start + 1 else None
+    layout = Layout(number, separator, width, start, end, label, is_guess=True, fault=fault)
     # A first row with a slip in it must be refused, not passed over as a title.
-    first = next(number for number, line in rows if number == best.first_line or _nearly_fits(line, best))
-    return best._replace(first_line=first)
-
-
-def _guesses(rows: Sequence[Line], is_label: IsLabel) -> Iterator[Layout]:
-    """Times and then a label, perhaps after a name; or a label and then two times."""
-    for number, line in rows:
-        for separator in SEPARATORS if re.search(r"\d", line) else ():
-            cells = row_cells(line, separator)
-            kinds = "".join(_kind(cell, is_label) for cell in cells[:_MOST_GUESSED])
-            name = "" if separator == BLANKS else "[L?]?"
-            found = re.match(f"{name}_*(?P<times>T+)_*(?P<label>L)", kinds) or re.fullmatch(
-                "_*(?P<label>L)(?P<times>TT)_*", kinds
-            )
-            if found:
-                start, after = found.span("times")
-                end = start + 1 if after > start + 1 else None
-                fault = "add a header that names start, end and chord" if after > start + 2 else None
-                yield Layout(
-                    number,
-                    separator,
-                    len(cells),
-                    start,
-                    end,
-                    found.start("label"),
-                    is_guess=True,
-                    fault=fault,
-                )
-                break
+    return layout._replace(
+        first_line=next(at for at, line in rows if at == number or _nearly_fits(line, layout))
+    )
 
 
 def _kind(cell: str, is_label: IsLabel) -> str:

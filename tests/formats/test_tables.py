@@ -217,3 +217,15 @@ def test_point_labels_with_one_dragged_by_mistake(read):
 
 def test_many_rows_of_no_length_between_chords_and_a_comment(read):
     assert read("0 0 N\n0 1.5 C\n1.5 1.5 G\n; bridge\n1.5 1.5 D\n1.5 4 Am\n4 4 N", "song.lab") == TWO
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '0.0,1.5,"C"\n1.5,2.5,"Am"\n4.0,0.0,"N"',
+        "TIME,VALUE,DURATION,LABEL\n0,0,1.5,C\n1.5,7,2.5,Am",
+        "TIME,VALUE,LABEL\n0,1,C\n1.5,22,Am\n4,0,N",
+    ],
+)
+def test_exports_of_sonic_annotator_and_sonic_visualiser(read, text):
+    assert read(text) == TWO

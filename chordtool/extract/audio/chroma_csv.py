@@ -3,12 +3,12 @@
 A row is an optional file name, a time, and 24 values: bass then treble, each from A.
 """
 
-import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import TextIO
 
 from chordtool.errors import InputError
+from chordtool.formats.cells import BLANKS, sniff, split_cells
 from chordtool.limits import MAX_SECONDS
 
 COLUMNS = 24
@@ -20,20 +20,20 @@ _LONGEST_LINE = 8192
 
 def is_chroma_csv(path: str) -> bool:
     with _open(path) as file:
-        return _first_row(file.read(_HEAD_BYTES).splitlines()) is not None
+        return _first_row(file) is not None
 
 
 def chroma_rows(path: str) -> Iterator[list[float]]:
     """Each row's time, then its 24 values."""
     with _open(path) as file:
-        found = _first_row(file.read(_HEAD_BYTES).splitlines())
+        found = _first_row(file)
         if found is None:
             raise InputError(path, f"no rows of a time and {COLUMNS} chroma values")
-        titles, separator = found
+        first, separator, _ = found
         file.seek(0)
         before = -1.0
         lines = iter(lambda: file.readline(_LONGEST_LINE), "")
-        for number, line in islice(enumerate(lines, 1), titles, None):
+        for number, line in islice(enumerate(lines, 1), first - 1, None):
             if not line.strip(' \t\n,;|"') or line.lstrip().startswith("#"):
                 continue
             row = _numbers(line, separator)
@@ -53,20 +53,22 @@ def _open(path: str) -> TextIO:
     return open(path, encoding="utf-8-sig", errors="replace")
 
 
-def _first_row(lines: Iterable[str]) -> tuple[int, str] | None:
-    """How many lines come before the first row of chroma, and its separator."""
-    for index, line in enumerate(islice(lines, _MOST_TITLE_LINES)):
-        for separator in "\t;|, ":
-            if _numbers(line, separator):
-                return index, separator
-    return None
+def _first_row(file: TextIO) -> tuple[int, str, bool] | None:
+    head = list(enumerate(file.read(_HEAD_BYTES).splitlines()[:_MOST_TITLE_LINES], 1))
+    return sniff(head, lambda line, separator: _numbers(line, separator) is not None)
 
 
 def _numbers(line: str, separator: str) -> list[float] | None:
+    """What comes before them is the audio file's name."""
+    cells = split_cells(line.rstrip(f"{separator} \n"), separator)
     try:
-        cells = next(csv.reader([line.strip(f"{separator} \n")], delimiter=separator, skipinitialspace=True))
-        if len(cells) == 2 + COLUMNS:
-            del cells[0]  # the audio file's name
-        return [float(cell.replace(",", ".")) for cell in cells] if len(cells) == 1 + COLUMNS else None
-    except (ValueError, csv.Error):
+        is_named = len(cells) == 2 + COLUMNS or (
+            separator == BLANKS and line.startswith('"') and len(cells) > COLUMNS
+        )
+        return (
+            [float(cell.replace(",", ".")) for cell in cells[-1 - COLUMNS :]]
+            if is_named or len(cells) == 1 + COLUMNS
+            else None
+        )
+    except ValueError:
         return None
