@@ -85,6 +85,14 @@ PARSERS = {
     "table": (partial(through_file, annotation, "a.txt"), TABLES),
     "jams": (partial(through_file, annotation, "a.jams"), samples("annotations/*.jams")),
     "chordpro": (partial(through_file, annotation, "a.cho"), samples("annotations/*.cho")),
+    "sheet": (
+        partial(through_file, annotation, "a.crd"),
+        [b"Intro: C G x2\n[Verse]\nAm   F/A\nA day\nKey: C"],
+    ),
+    "ireal": (
+        partial(through_file, annotation, "a.txt"),
+        [b"irealbook://A=B=C=D-=n={C^7 |N1x }N2SF<D.S.>Q Z"],
+    ),
     "classes": (partial(through_file, read_classes, "a.tsv"), samples("classes.tsv")),
     "scoring": (partial(through_file, read_scoring_file, "a.json"), [b'{"distance": "tps", "gap_open": 3}']),
 }

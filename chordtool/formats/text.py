@@ -13,7 +13,10 @@ Line = tuple[int, str]  # its number and its text
 
 def read_text(path: str) -> str:
     """With any line ends."""
-    text = decoded(read_bytes(path))
+    try:
+        text = decoded(read_bytes(path))
+    except UnicodeDecodeError:
+        raise InputError(path, "is UTF-16 that is cut off or damaged") from None
     if "\0" in text:
         raise InputError(path, "is not text in UTF-8, UTF-16 or Windows-1252")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -128,6 +128,7 @@ def test_a_last_chord_without_an_end_lasts_as_long_as_most(read):
         ("start_beat,end_beat,chord\n0,4,C", "must be in seconds"),
         ("start,end,root,quality\n0,4,A,min", "in one column"),
         ("0 1 C\n1 2 G\n2 3 " + "C " * 9999, "line 3: the row is longer"),
+        ("0 1 C\n1 2 G\n2 3 F".encode("utf-16")[:-1], "UTF-16 that is cut off"),
         ("0 1 C\n" * 100_001, "more than 100,000 chords"),
         ("0 1 C" + "\n" * 1_000_001, "more than 1,000,000 lines"),
     ],
