@@ -40,10 +40,10 @@ def read_songs(
 
     def tasks(entries: Iterable[Entry]) -> Iterator[Extraction | InputError]:
         for entry in entries:
-            listed: Iterable[Entry] = walk(entry.path) if isinstance(entry, Folder) else [entry]
+            listed: list[Entry] = [*walk(entry.path)] if isinstance(entry, Folder) else [entry]
             found = [each for each in listed if not isinstance(each, File) or wanted(each)]
             progress.found(len(found))
-            if isinstance(entry, Folder):
+            if isinstance(entry, Folder) and len(found) == len(listed):  # Else it holds our own output.
                 folders.append(entry.path)
             for file in found:
                 assert isinstance(file, File | InputError)
