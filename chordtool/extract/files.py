@@ -62,7 +62,10 @@ def extract_file(path: str, options: ExtractOptions, plot: IO[bytes] | None = No
         songs = _read(path, options, plot)
     except OSError as error:
         raise read_error(path, error) from None
-    from chordtool.harmony.song_key import with_key
+    if "engine" in songs[0].fields:
+        from chordtool.harmony.song_key import with_key
+    else:
+        from chordtool.harmony.keys import with_quick_key as with_key
 
     path = id_of(path)
     if len(songs) == 1:

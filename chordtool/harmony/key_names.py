@@ -53,7 +53,8 @@ def moved_key(key: int, semitones: int) -> int:
 
 def given_key(fields: Mapping[str, Any]) -> tuple[int, bool]:
     """A song's field `key`, or -1, and whether chordtool found that rather than somebody stating it."""
-    key = key_number(fields.get("key"))
+    is_quick = "key_confidence" in fields and "engine" not in fields  # A text file's, which is found again.
+    key = None if is_quick else key_number(fields.get("key"))
     return -1 if key is None else key, "key_confidence" in fields or "engine" in fields
 
 

@@ -1,4 +1,4 @@
-"""The one key that the TPS distance gives a whole sequence. docs/scoring.md gives the method.
+"""One key for a whole sequence, for the TPS distance and for text files. docs/scoring.md gives the method.
 
 Keys and triads are numbered alike: the tonic or root, plus 12 if minor.
 """
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from chordtool.harmony.chord import Chord
+from chordtool.harmony.key_names import key_label
 from chordtool.harmony.labels import parse_label
 from chordtool.song import Song
 
@@ -41,6 +42,7 @@ def key_templates(weights: np.ndarray) -> np.ndarray:
 
 
 _TEMPLATES = key_templates(WEIGHTS)
+_SCORES_A_NAT = 400  # Evidence is in hundredths, and the weights were multiplied by 4.
 # Ties go to the tonic nearest above the first root, so that transposing a song transposes its key.
 _TIE_BREAKS = (np.arange(24) - np.arange(12)[:, None]) % 12 / 16
 
@@ -61,3 +63,18 @@ def summary(chords: Sequence[Chord], durations: Sequence[float]) -> tuple[np.nda
     """One song, as the arguments of `find_keys`."""
     amounts = np.bincount([triad_of(chord) for chord in chords], durations, 24)
     return amounts[None], np.array([chords[0].root]), np.array([chords[-1].root])
+
+
+def with_quick_key(song: Song) -> Song:
+    """As `song_key.with_key`, but without loading the compiler, which takes far longer than reading text."""
+    chords, durations = timed_chords(song)
+    if "key" in song.fields or not chords:
+        return song
+    amounts, first, last = summary(chords, durations)
+    key, scores = (
+        int(find_keys(amounts, first, last)[0]),
+        (key_evidence(amounts, first, last) @ _TEMPLATES)[0],
+    )
+    odds = np.exp((scores - scores.max()) / _SCORES_A_NAT)
+    chance = round(float(odds[key % 12 :: 12].sum() / odds.sum()), 2)
+    return Song(song.id, song.chords, {**song.fields, "key": key_label(key), "key_confidence": chance})

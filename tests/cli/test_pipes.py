@@ -80,8 +80,9 @@ def test_a_terminal_gets_a_bar_and_no_escapes_from_names(tmp_path):
     assert b"\x1b" not in shown and b"\x9b" not in shown
 
 
-def test_streams_load_no_compiler_and_no_decoder(tmp_path):
-    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "index", tmp_path / "s.h5"]
+def test_annotations_and_streams_load_no_compiler_and_no_decoder(tmp_path):
+    (tmp_path / "a.lab").write_text("0 1 C\n")
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "index", tmp_path / "s.h5", tmp_path, "-"]
     done = subprocess.run(
         command, input='{"id": "x", "chords": []}', capture_output=True, text=True, check=True
     )
