@@ -46,7 +46,7 @@ def main(total=10_000):
         write_store(store, recombined_songs(SONGS))
         versions = [right_answers(store)]
         environment = os.environ | {"CHORDTOOL_TOKEN": token}
-        with serving(store, "--analyse_recording=127.0.0.1:0", env=environment) as (daemon, url):
+        with serving(store, "--listen=127.0.0.1:0", env=environment) as (daemon, url):
             client = Client(("127.0.0.1", int(url.rpartition(":")[2])), token=token)
 
             def ask(number):
